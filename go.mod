@@ -1,0 +1,3 @@
+module dsh-doctor
+
+go 1.26.0
