@@ -1,0 +1,76 @@
+package disk
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// CloneTree snapshots a folder, file or link at dst, which must not exist. Links are recreated,
+// not followed; pipes, sockets and devices are left out. Files are hard-linked where the volume
+// allows, except for those that get rewritten in place: src itself, and pnpm's state.
+func CloneTree(src, dst string) error {
+	if inside, err := filepath.Rel(src, dst); err == nil && filepath.IsLocal(inside) {
+		return &os.LinkError{Op: "clone", Old: src, New: dst, Err: errors.New("the copy would lie inside the original")}
+	}
+	if err := MkdirPrivate(filepath.Dir(dst)); err != nil {
+		return err
+	}
+	return walk(src, func(name string, entry fs.DirEntry) error {
+		from, to := filepath.Join(src, name), filepath.Join(dst, name)
+		if entry.Type().IsRegular() {
+			if !rewrittenInPlace(name) && os.Link(from, to) == nil {
+				return nil
+			}
+			return copyFile(from, to)
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() {
+			// The owner must be able to fill the clone, and to remove it later.
+			return os.Mkdir(to, info.Mode().Perm()|0o700)
+		}
+		target, err := os.Readlink(from)
+		if err != nil {
+			return err
+		}
+		return linkLike(info, target, to)
+	})
+}
+
+// walk visits the folders, files and links of a tree in sorted order, by relative name.
+func walk(root string, visit func(name string, entry fs.DirEntry) error) error {
+	return filepath.WalkDir(filepath.Clean(root), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() && !entry.Type().IsRegular() && !IsLink(entry.Type()) {
+			return err
+		}
+		name, err := filepath.Rel(root, path)
+		if err != nil {
+			return err
+		}
+		return visit(filepath.ToSlash(name), entry)
+	})
+}
+
+func rewrittenInPlace(name string) bool {
+	return name == ".pnpm/lock.yaml" || strings.HasPrefix(name, ".") && !strings.Contains(name, "/")
+}
+
+func copyFile(src, dst string) error {
+	from, info, err := openRegular(src)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenFile(dst, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Chmod(info.Mode()), to.Close())
+}

@@ -1,0 +1,85 @@
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/rogpeppe/go-internal/robustio"
+)
+
+const maxLinkHops = 40
+
+// Write replaces a file atomically and durably. It never writes in place, because installed
+// files are hard links into pnpm's store. A link stays a link and its target is replaced.
+// An existing file keeps its permissions and, where we may give it away, its owner;
+// mode is for a new file. Missing parents are made private.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	target, old, err := writeTarget(path)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Dir(target)
+	temp, err := os.CreateTemp(dir, ".dsh-doctor-*.tmp")
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		mode = old.Mode()
+		err = copyAccess(temp, target, old)
+	}
+	if err == nil {
+		_, err = temp.Write(data)
+	}
+	if err = errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err == nil {
+		err = robustio.Rename(temp.Name(), target)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(temp.Name()))
+	}
+	return syncDir(dir)
+}
+
+// writeTarget follows links, dangling ones too, making folders on the way.
+// Its FileInfo is nil if the file does not exist yet.
+func writeTarget(path string) (string, fs.FileInfo, error) {
+	for range maxLinkHops {
+		// Split and not Dir or Join, which would cancel a ".." against a linked folder.
+		dir, name := filepath.Split(path)
+		if err := MkdirPrivate(dir + "."); err != nil {
+			return "", nil, err
+		}
+		dir, err := filepath.EvalSymlinks(dir + ".")
+		if err != nil {
+			return "", nil, err
+		}
+		path = filepath.Join(dir, name)
+		info, err := os.Lstat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return path, nil, nil
+		case err != nil || info.Mode().IsRegular():
+			return path, info, err
+		case !IsLink(info.Mode()):
+			return "", nil, &fs.PathError{Op: "write", Path: path, Err: ErrNotRegular}
+		}
+		if path, err = os.Readlink(path); err != nil {
+			return "", nil, err
+		}
+		if !filepath.IsAbs(path) {
+			path = dir + string(filepath.Separator) + path
+		}
+	}
+	return "", nil, &fs.PathError{Op: "write", Path: path, Err: syscall.ELOOP}
+}
+
+// Writable reports, without writing, whether path may be written to or, if missing, be created.
+func Writable(path string) bool {
+	err := checkWriteAccess(path)
+	if parent := filepath.Dir(path); errors.Is(err, fs.ErrNotExist) && parent != path {
+		return Writable(parent)
+	}
+	return err == nil
+}
