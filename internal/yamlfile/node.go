@@ -1,0 +1,176 @@
+// Package yamlfile reads YAML as the Harness does, with byte positions, and
+// changes it by splicing bytes so that everything else stays as it was written.
+package yamlfile
+
+import (
+	"math"
+	"slices"
+	"strconv"
+)
+
+// Dialect names the parser that the Harness uses for a file.
+type Dialect int
+
+const (
+	// Patch is js-yaml 4 with its JSON schema and the scalar tag !!js.
+	Patch Dialect = iota
+	// Settings is yaml 2 with the core schema, for settings and credentials.
+	Settings
+)
+
+// Kind is the type of a value.
+type Kind int
+
+// The kinds of value. Expr is a !!js scalar.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	String
+	Expr
+	List
+	Map
+)
+
+// String names the kind for use in a sentence.
+func (k Kind) String() string {
+	return [...]string{"null", "a boolean", "a number", "text", "an expression", "a list", "a mapping"}[k]
+}
+
+// Node is a value and its place in the source. An alias has a span of its own
+// and shares the content of its target.
+type Node struct {
+	Kind Kind
+	// Text is a scalar's value: the code of an Expr, and for a Bool or a Number
+	// what JavaScript's String gives.
+	Text  string
+	Items []*Node
+	Pairs []Pair
+	// Start and End are byte offsets. They take in a tag and an anchor, but no
+	// trailing comment or blank.
+	Start, End int
+
+	lead  int // offset of the dash or colon that introduces the node
+	body  int // Start without the tag and anchor
+	size  int // number of nodes once aliases are expanded
+	flow  bool
+	alias bool
+}
+
+// Pair is one entry of a mapping.
+type Pair struct {
+	Key              string
+	KeyStart, KeyEnd int
+	Value            *Node
+}
+
+const exprKey = "__jsExpr"
+
+// Pair returns the entry for key, or nil.
+func (n *Node) Pair(key string) *Pair {
+	if i := n.pairIndex(key); i >= 0 {
+		return &n.Pairs[i]
+	}
+	return nil
+}
+
+func (n *Node) pairIndex(key string) int {
+	if n == nil {
+		return -1
+	}
+	return slices.IndexFunc(n.Pairs, func(p Pair) bool { return p.Key == key })
+}
+
+// Get returns the value for key, or nil.
+func (n *Node) Get(key string) *Node {
+	if p := n.Pair(key); p != nil {
+		return p.Value
+	}
+	return nil
+}
+
+// Str returns the text of a String, and "" for anything else.
+func (n *Node) Str() string {
+	if !n.is(String) {
+		return ""
+	}
+	return n.Text
+}
+
+func (n *Node) is(k Kind) bool { return n != nil && n.Kind == k }
+
+func (n *Node) entries() int { return len(n.Items) + len(n.Pairs) }
+
+// Truthy reports whether JavaScript takes the value as true.
+func (n *Node) Truthy() bool {
+	if n == nil {
+		return false
+	}
+	switch n.Kind {
+	case Null:
+		return false
+	case Bool:
+		return n.Text == "true"
+	case Number:
+		return n.Text != "0" && n.Text != "NaN"
+	case String:
+		return n.Text != ""
+	default:
+		return true
+	}
+}
+
+// Value returns what JSON.stringify would make of the Harness's value.
+func (n *Node) Value() any {
+	if n == nil {
+		return nil
+	}
+	switch n.Kind {
+	case Bool:
+		return n.Truthy()
+	case Number:
+		f, err := strconv.ParseFloat(n.Text, 64)
+		if err != nil || math.IsNaN(f) || math.IsInf(f, 0) {
+			return nil
+		}
+		return f
+	case String:
+		return n.Text
+	case Expr:
+		return map[string]any{exprKey: n.Text}
+	case List:
+		items := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			items[i] = item.Value()
+		}
+		return items
+	case Map:
+		pairs := make(map[string]any, len(n.Pairs))
+		for _, p := range n.Pairs {
+			pairs[p.Key] = p.Value.Value()
+		}
+		return pairs
+	default:
+		return nil
+	}
+}
+
+// Equal compares by value; the order of keys does not count. Nil equals only nil.
+func Equal(a, b *Node) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	if a.Kind != b.Kind || a.Text != b.Text || len(a.Pairs) != len(b.Pairs) {
+		return false
+	}
+	for i, p := range a.Pairs {
+		other := b.Pairs[i].Value
+		if b.Pairs[i].Key != p.Key {
+			other = b.Get(p.Key)
+		}
+		if !Equal(p.Value, other) {
+			return false
+		}
+	}
+	return slices.EqualFunc(a.Items, b.Items, Equal)
+}
