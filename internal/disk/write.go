@@ -21,7 +21,10 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	dir := filepath.Dir(target)
+	dir := folderOf(target) + "."
+	if err := MkdirPrivate(dir); err != nil {
+		return err
+	}
 	temp, err := os.CreateTemp(dir, ".dsh-doctor-*.tmp")
 	if err != nil {
 		return err
@@ -42,20 +45,9 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 	return syncDir(dir)
 }
 
-// writeTarget follows links, dangling ones too, making folders on the way.
-// Its FileInfo is nil if the file does not exist yet.
+// writeTarget follows links, dangling ones too. Its FileInfo is nil if the file does not exist yet.
 func writeTarget(path string) (string, fs.FileInfo, error) {
 	for range maxLinkHops {
-		// Split and not Dir or Join, which would cancel a ".." against a linked folder.
-		dir, name := filepath.Split(path)
-		if err := MkdirPrivate(dir + "."); err != nil {
-			return "", nil, err
-		}
-		dir, err := filepath.EvalSymlinks(dir + ".")
-		if err != nil {
-			return "", nil, err
-		}
-		path = filepath.Join(dir, name)
 		info, err := os.Lstat(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -65,14 +57,22 @@ func writeTarget(path string) (string, fs.FileInfo, error) {
 		case !IsLink(info.Mode()):
 			return "", nil, &fs.PathError{Op: "write", Path: path, Err: ErrNotRegular}
 		}
-		if path, err = os.Readlink(path); err != nil {
+		next, err := os.Readlink(path)
+		if err != nil {
 			return "", nil, err
 		}
-		if !filepath.IsAbs(path) {
-			path = dir + string(filepath.Separator) + path
+		if !filepath.IsAbs(next) {
+			next = folderOf(path) + next
 		}
+		path = next
 	}
 	return "", nil, &fs.PathError{Op: "write", Path: path, Err: syscall.ELOOP}
+}
+
+// folderOf is path less its last element. filepath.Dir would cancel a ".." against a linked folder.
+func folderOf(path string) string {
+	dir, _ := filepath.Split(path)
+	return dir
 }
 
 // Writable reports, without writing, whether path may be written to or, if missing, be created.
