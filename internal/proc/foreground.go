@@ -1,0 +1,57 @@
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// orphanedPipeLimit bounds the wait for output when a descendant outlives the child and holds its pipe.
+const orphanedPipeLimit = time.Second
+
+// Foreground runs cmd on the caller's terminal and passes on the stop signals that it did not
+// get itself: the Harness takes a second Ctrl-C as an order to quit without cleaning up.
+// It returns the exit status, 128 plus the signal if one killed it, and whether we saw a stop signal.
+func Foreground(cmd *exec.Cmd) (status int, interrupted bool, err error) {
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT)
+	if !signal.Ignored(syscall.SIGHUP) { // Catching it would undo nohup for the child.
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	defer signal.Stop(signals)
+
+	if cmd.WaitDelay == 0 {
+		cmd.WaitDelay = orphanedPipeLimit
+	}
+	if err := cmd.Start(); err != nil {
+		return -1, false, err
+	}
+	exited := make(chan error)
+	go func() { exited <- cmd.Wait() }()
+	for {
+		select {
+		case sig := <-signals:
+			interrupted = true
+			if !reachedChild(sig) {
+				_ = cmd.Process.Signal(sig) // Fails only if the child has just exited.
+			}
+		case err := <-exited:
+			// Stop flushes a Ctrl-C that ended the child before it reached our channel.
+			signal.Stop(signals)
+			interrupted = interrupted || len(signals) > 0
+			if cmd.ProcessState == nil {
+				return -1, interrupted, err
+			}
+			return exitStatus(cmd.ProcessState), interrupted, nil
+		}
+	}
+}
+
+func exitStatus(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
