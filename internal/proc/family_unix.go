@@ -86,7 +86,8 @@ func (f *family) census() (members []int, unsure bool) {
 		if e.born < f.born {
 			continue
 		}
-		ours := e.group == f.root.Pid || f.known[e.pid] == e.born
+		born, seen := f.known[e.pid]
+		ours := e.group == f.root.Pid || seen && born == e.born
 		if !ours {
 			env, err := environment(e.pid)
 			unsure = unsure || err == nil && len(env) == 0
