@@ -66,11 +66,11 @@ func (b *builder) peek() int {
 }
 
 func (b *builder) node(y *yaml.Node, depth int) *Node {
-	n := &Node{Start: b.peek(), lead: b.end - 1, size: 1}
+	n := &Node{Start: b.peek(), lead: b.end, size: 1}
 	b.fail(depthFault(b.dialect, depth, n.Start))
 	tag, named := b.properties(y)
 	hasProperties := tag.kind == tokenTag || named != nil
-	n.body = b.peek()
+	n.head, n.body = b.end, b.peek()
 	var scalar token
 	switch {
 	case y.Kind != yaml.ScalarNode:
@@ -170,8 +170,13 @@ func (b *builder) collection(n *Node, y *yaml.Node, depth int) {
 func (b *builder) items(n *Node, y *yaml.Node, depth int) {
 	n.Kind, n.Items = List, make([]*Node, len(y.Content))
 	for i, child := range y.Content {
-		_ = b.skip(tokenDash) || b.skip(tokenComma)
+		b.skip(tokenComma)
+		entry := b.peek()
+		if !n.flow {
+			b.skip(tokenDash)
+		}
 		n.Items[i] = b.node(child, depth+1)
+		n.Items[i].entry = entry
 		n.size += n.Items[i].size
 	}
 }
@@ -185,12 +190,14 @@ func (b *builder) pairs(n *Node, y *yaml.Node, depth int) {
 	seen := map[string]seenKey{}
 	for i := 0; i+1 < len(y.Content); i += 2 {
 		b.skip(tokenComma)
+		entry := b.peek()
 		explicit := b.skip(tokenQuestion)
 		key := b.node(y.Content[i], depth+1)
 		if !explicit || b.ownsColon(n) {
 			b.skip(tokenColon)
 		}
 		pair := Pair{Key: b.keyText(key), KeyStart: key.Start, KeyEnd: key.End, Value: b.node(y.Content[i+1], depth+1)}
+		pair.Value.entry = entry
 		n.size += pair.Value.size
 		first, repeated := seen[pair.Key]
 		switch {

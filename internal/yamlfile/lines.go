@@ -71,3 +71,63 @@ func startsWithWord(text, word string) bool {
 func isDocumentMarker(line string) bool {
 	return startsWithWord(line, "---") || startsWithWord(line, "...")
 }
+
+// lineBreak is the line end that text uses.
+func lineBreak(text string) string {
+	end := lineEnd(text, 0)
+	if end == len(text) {
+		return "\n"
+	}
+	return text[end:nextLine(text, end)]
+}
+
+func spaces(n int) string { return strings.Repeat(" ", n) }
+
+// startsLine reports whether only blanks stand before at on its line.
+func startsLine(text string, at int) bool { return trim(text[lineStart(text, at):at]) == "" }
+
+// shift moves every line of block right, or left if by is negative, and ends each with eol.
+func shift(block string, by int, eol string) string {
+	var out strings.Builder
+	for _, line := range splitLines(block) {
+		if line = strings.TrimRight(line, "\r\n"); line != "" {
+			indent := indentOf(line)
+			out.WriteString(spaces(max(indent+by, 0)) + line[indent:])
+		}
+		out.WriteString(eol)
+	}
+	return out.String()
+}
+
+// commentOut turns whole lines into comments at a column, under a note.
+func commentOut(block, note string, col int, eol string) string {
+	var out strings.Builder
+	for _, line := range splitLines(note) {
+		out.WriteString(spaces(col) + "# " + trim(line) + eol)
+	}
+	for _, line := range splitLines(shift(block, -col, eol)) {
+		if trim(line) != "" {
+			out.WriteString(spaces(col) + "# ")
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+// splice replaces the bytes from start to end.
+type splice struct {
+	start, end int
+	text       string
+}
+
+// applySplices takes splices in file order.
+func applySplices(text string, splices ...splice) string {
+	var out strings.Builder
+	copied := 0
+	for _, s := range splices {
+		out.WriteString(text[copied:max(copied, s.start)])
+		out.WriteString(s.text)
+		copied = max(copied, s.end)
+	}
+	return out.String() + text[copied:]
+}

@@ -50,7 +50,9 @@ type Node struct {
 	// trailing comment or blank.
 	Start, End int
 
-	lead  int // offset of the dash or colon that introduces the node
+	entry int // where the node's dash or key starts
+	lead  int // end of that dash, or of the key's colon
+	head  int // end of the tag and anchor, else lead
 	body  int // Start without the tag and anchor
 	size  int // number of nodes once aliases are expanded
 	flow  bool
@@ -100,6 +102,14 @@ func (n *Node) Str() string {
 func (n *Node) is(k Kind) bool { return n != nil && n.Kind == k }
 
 func (n *Node) entries() int { return len(n.Items) + len(n.Pairs) }
+
+// child is the i-th item or value.
+func (n *Node) child(i int) *Node {
+	if n.Kind == List {
+		return n.Items[i]
+	}
+	return n.Pairs[i].Value
+}
 
 // Truthy reports whether JavaScript takes the value as true.
 func (n *Node) Truthy() bool {

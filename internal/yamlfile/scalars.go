@@ -151,14 +151,14 @@ func (a *adapter) blockHeader() (chomp string, indent, end int) {
 func (a *adapter) blockIndent(start int) int {
 	indent := a.margin() + 1
 	for ; start < len(a.text); start = nextLine(a.text, start) {
-		spaces := indentOf(a.text[start:])
-		if !a.breakAt(start + spaces) {
-			if a.dialect == Settings && spaces > a.margin() && spaces < indent {
-				a.failLine(start+spaces, ReasonIndent)
+		depth := indentOf(a.text[start:])
+		if !a.breakAt(start + depth) {
+			if a.dialect == Settings && depth > a.margin() && depth < indent {
+				a.failLine(start+depth, ReasonIndent)
 			}
-			return max(indent, spaces)
+			return max(indent, depth)
 		}
-		indent = max(indent, spaces)
+		indent = max(indent, depth)
 	}
 	return indent
 }
@@ -172,17 +172,17 @@ func (a *adapter) readBlockScalar() {
 	}
 	var spelling strings.Builder
 	spelling.WriteString(a.text[a.pos:a.pos+1] + "1" + chomp)
-	pad := "\n" + strings.Repeat(" ", max(a.margin(), 0)+1)
-	for first := start; start < len(a.text); start = nextLine(a.text, a.endOfLine(start)) {
+	pad := "\n" + spaces(max(a.margin(), 0)+1)
+	for ; start < len(a.text); start = nextLine(a.text, a.endOfLine(start)) {
 		line := a.text[start:a.endOfLine(start)]
-		spaces := indentOf(line)
-		if spaces < min(indent, len(line)) || isDocumentMarker(line) {
-			if a.dialect == Settings && line[spaces] == '\t' {
-				a.fail(start+spaces, start+spaces+1, ReasonTab)
+		depth := indentOf(line)
+		if depth < min(indent, len(line)) || isDocumentMarker(line) {
+			if a.dialect == Settings && line[depth] == '\t' {
+				a.fail(start+depth, start+depth+1, ReasonTab)
 			}
 			break
 		}
-		if len(line) > indent || chomp == "+" && start >= first {
+		if len(line) > indent || chomp == "+" {
 			end = start + len(line)
 		}
 		a.checkCharacters(start, start+len(line), isUnprintable)
