@@ -62,7 +62,7 @@ func resumeInJob(job windows.Handle, pid int) error {
 	if err != nil {
 		return err
 	}
-	defer windows.Close(root) //nolint:errcheck // Nothing was written through the handle.
+	defer windows.Close(root)
 	if err := windows.AssignProcessToJobObject(job, root); err != nil {
 		return err
 	}
