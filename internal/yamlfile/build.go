@@ -17,8 +17,11 @@ const maxSettingsUses = 100
 type builder struct {
 	text    string
 	dialect Dialect
-	// fragment reads part of a file, whose aliases may point outside it.
-	fragment bool
+	// Repairs read a file in parts. They pass in the anchors of earlier parts, and
+	// collect repeated keys that would otherwise be refused.
+	inherited map[string]*anchor
+	collects  bool
+	repeats   []repeat
 
 	tokens   []token // those not yet taken
 	handles  map[string]string
@@ -31,6 +34,13 @@ type builder struct {
 type anchor struct {
 	node *Node // nil while the value is being read
 	uses int
+}
+
+// repeat is a key that appears again in the same mapping.
+type repeat struct {
+	key            string
+	earlier, later *Node
+	flow           bool
 }
 
 func (b *builder) fail(err *SyntaxError) {
@@ -131,10 +141,12 @@ func (b *builder) scalar(n *Node, y *yaml.Node, t token) {
 
 func (b *builder) alias(n *Node, t token) {
 	n.alias = true
-	named := b.anchors[b.text[t.start+1:t.end]]
+	name := b.text[t.start+1 : t.end]
+	named := b.anchors[name]
+	if outer := b.inherited[name]; named == nil && outer != nil {
+		named = &anchor{node: outer.node}
+	}
 	switch {
-	case named == nil && b.fragment:
-		n.Kind = Map
 	case named == nil:
 		b.fail(refuse(t.start, t.end, ReasonUnknownAlias))
 	case named.node == nil:
@@ -204,6 +216,9 @@ func (b *builder) pairs(n *Node, y *yaml.Node, depth int) {
 		case !repeated:
 			seen[pair.Key] = seenKey{len(n.Pairs), key.Kind}
 			n.Pairs = append(n.Pairs, pair)
+		case b.collects:
+			b.repeats = append(b.repeats, repeat{pair.Key, n.Pairs[first.index].Value, pair.Value, n.flow})
+			n.Pairs[first.index] = pair
 		case b.dialect == Settings && (first.kind != key.Kind || key.alias || key.Kind >= List):
 			// To yaml 2 the keys 1 and "1" differ, and the later one wins.
 			n.Pairs[first.index].Value = pair.Value

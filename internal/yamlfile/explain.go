@@ -3,7 +3,6 @@ package yamlfile
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 const (
@@ -21,13 +20,19 @@ func isConflictMarker(line string) bool {
 		func(marker string) bool { return startsWithWord(line, marker) })
 }
 
-// isEmptyCollection reports whether line holds [] or {} and at most a comment.
-func isEmptyCollection(line string) bool {
-	rest, ok := strings.CutPrefix(strings.ReplaceAll(trim(line), " ", ""), "[]")
-	if !ok {
-		rest, ok = strings.CutPrefix(rest, "{}")
+// cutEmptyCollection removes a [] or {} from the start of text.
+func cutEmptyCollection(text string) (rest string, found bool) {
+	for _, brackets := range []string{"[]", "{}", "[ ]", "{ }"} {
+		if rest, found = strings.CutPrefix(text, brackets); found {
+			break
+		}
 	}
-	return ok && !hasContent(rest)
+	return rest, found
+}
+
+func isEmptyCollection(line string) bool {
+	rest, found := cutEmptyCollection(trim(line))
+	return found && !hasContent(rest)
 }
 
 // explain looks on the line of a fault in layout for the slip that caused it.
@@ -43,8 +48,7 @@ func explain(text string, err *SyntaxError) *SyntaxError {
 	switch err.Reason {
 	case ReasonIndent, ReasonNoDash, ReasonStrayDash, ReasonNoColon, ReasonAfterValue, ReasonOpenQuote, ReasonColonInValue:
 		if at, reason := findSlip(line, err.Reason); reason != "" {
-			_, size := utf8.DecodeRuneInString(line[at:])
-			return refuse(start+at, start+at+size, reason)
+			return refuse(start+at, start+at+runeLength(line[at:]), reason)
 		}
 	}
 	return err

@@ -1,0 +1,271 @@
+package yamlfile
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// What Mend reports having done.
+const (
+	FixUTF16      = "converted UTF-16 to UTF-8"
+	FixGBK        = "converted GBK to UTF-8"
+	FixPadding    = "removed padding at the end of the file"
+	FixLineEnds   = "replaced CR line ends"
+	FixBOM        = "removed a byte order mark in the middle of the file"
+	FixEmpty      = "added [] to a file with no entries"
+	FixStrayEmpty = "removed a stray [] or {}"
+	FixDocuments  = "joined several documents into one"
+	FixFence      = "removed Markdown code fences"
+	FixTabs       = "replaced tab indentation with spaces"
+	FixWideSpace  = "replaced no-break or full-width spaces"
+	FixIndent     = "lined up indentation"
+	FixWideColon  = "replaced a full-width colon"
+	FixSpace      = "added a missing space"
+	FixCurlyQuote = "replaced curly quotes"
+	FixQuote      = "put quotes around a value"
+	FixTag        = "corrected a tag to !!js"
+	FixBackslash  = "put a value with backslashes in single quotes"
+	FixLineBreak  = "moved an appended entry to its own line"
+	FixDash       = "added the missing dash of an entry"
+	FixEmptyItem  = "removed an empty list item"
+	FixFlow       = "rewrote bracketed entries in the style of the others"
+	FixRepeat     = "removed a repeated key"
+	FixMerge      = "merged a repeated section"
+)
+
+// Mend repairs a file without losing anything or guessing at its meaning. The
+// root must be a List of mappings, or a Map (which may be empty). A sound file
+// comes back unchanged; ok is false if the file cannot be mended.
+func Mend(src []byte, d Dialect, root Kind) (out []byte, fixes []string, ok bool) {
+	m := &mender{dialect: d, root: root}
+	if m.sound(string(src)) {
+		return src, nil, true
+	}
+	text, ok := m.decode(string(src))
+	if ok {
+		text, ok = m.mend(text)
+	}
+	if !ok {
+		return nil, nil, false
+	}
+	return []byte(text), m.fixes, true
+}
+
+// A repair stops trying once it has read this many bytes. Each reading costs at least readCost.
+const (
+	readBudget = 24 << 20
+	readCost   = 64
+)
+
+type mender struct {
+	dialect   Dialect
+	root      Kind
+	salvaging bool
+	note      string
+
+	fixes   []string
+	bom     string
+	eol     string
+	step    int                // the file's usual indentation
+	named   bool               // the file seems to have anchors
+	anchors map[string]*anchor // of the entries kept so far
+	spent   int
+}
+
+func (m *mender) did(fix string) {
+	if !slices.Contains(m.fixes, fix) {
+		m.fixes = append(m.fixes, fix)
+	}
+}
+
+func (m *mender) sound(text string) bool {
+	root, err := parse(text, m.dialect)
+	return err == nil && m.misshapen(root) == nil && (root != nil || m.root == Map)
+}
+
+// misshapen returns the first node that the caller could not use.
+func (m *mender) misshapen(root *Node) *Node {
+	if root == nil || m.root == Map && root.Kind == Null {
+		return nil
+	}
+	if root.Kind != m.root {
+		return root
+	}
+	if i := slices.IndexFunc(root.Items, func(item *Node) bool { return item.Kind != Map && item.Kind != Expr }); i >= 0 {
+		return root.Items[i]
+	}
+	return nil
+}
+
+// decode brings the file to 8-bit text, or reports that it is not text.
+func (m *mender) decode(src string) (text string, ok bool) {
+	// 0x1A is the end-of-file mark that cmd's copy appends.
+	trimmed := strings.TrimRight(src, "\x00\x1A")
+	text = trimmed
+	if encodingFault(src) != nil || src == bomUTF16LE {
+		text = decodeUTF16Runs(trimmed)
+	}
+	if text != trimmed {
+		m.did(FixUTF16)
+	}
+	if trimmed != src && (text == trimmed || len(src)-len(trimmed) > 1) {
+		m.did(FixPadding)
+	}
+	if m.dialect == Settings && strings.Count(text, "\r") > strings.Count(text, "\r\n") {
+		m.did(FixLineEnds)
+		text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	}
+	return text, isText(text) && (trimmed != "" || src == "")
+}
+
+// mend converts from GBK only if the file cannot be mended as it is.
+func (m *mender) mend(text string) (out string, ok bool) {
+	decoded := slices.Clone(m.fixes)
+	out = m.join(m.repair(text))
+	if m.sound(out) {
+		return out, true
+	}
+	if utf8.ValidString(text) {
+		return "", false
+	}
+	m.fixes = append(decoded, FixGBK)
+	out = m.join(m.repair(decodeGBK(text)))
+	return out, m.sound(out)
+}
+
+// repair works on one top-level entry at a time, so that a fault hides no other
+// and the cost grows with the size of the file, not with its square.
+func (m *mender) repair(text string) []line {
+	m.bom, m.eol = text[:textStart(text)], lineBreak(text)
+	m.anchors, m.named = map[string]*anchor{}, strings.Contains(text, ": &") || strings.Contains(text, "- &")
+	lines := numberLines(text[len(m.bom):], m.eol)
+	if m.salvaging {
+		markConflicts(lines)
+	}
+	header, body := m.tidy(lines)
+	m.step = usualStep(body)
+	entries := m.splitEntries(body)
+	body = body[:0:0]
+	for _, entry := range entries {
+		body = append(body, m.repairEntry(entry, len(entries) == 1)...)
+	}
+	m.anchors = nil
+	return append(header, m.resolveRepeats(body)...)
+}
+
+func (m *mender) repairEntry(entry []line, alone bool) []line {
+	before := len(m.fixes)
+	mended, r := m.mendEntry(entry)
+	if r.fault != nil {
+		m.fixes = m.fixes[:before]
+		if m.salvaging {
+			return m.salvageEntry(entry, mended, r)
+		}
+		return entry
+	}
+	maps.Copy(m.anchors, r.anchors)
+	if r.root != nil && r.root.flow && !alone {
+		return m.toBlockStyle(mended, r)
+	}
+	return mended
+}
+
+// mendEntry returns its last attempt even if a fault remains.
+func (m *mender) mendEntry(entry []line) ([]line, reading) {
+	r := m.read(entry)
+	for r.fault != nil && m.spent < readBudget {
+		next := m.mendFault(entry, r)
+		if next == nil {
+			break
+		}
+		entry, r = next, m.read(next)
+	}
+	return entry, r
+}
+
+// mendFault applies the first rule that fits, or returns nil.
+func (m *mender) mendFault(entry []line, r reading) []line {
+	// GBK bytes can pass for a backslash or a bracket.
+	if !utf8.ValidString(entry[r.line].text) {
+		return nil
+	}
+	for _, rule := range []func([]line, reading) []line{
+		m.retab, m.dropEmpty, m.dropFlowRepeat, m.breakLine, m.respell, m.addDash, m.realign,
+	} {
+		if next := rule(entry, r); next != nil {
+			return next
+		}
+	}
+	return nil
+}
+
+// reading is the outcome of parsing some lines.
+type reading struct {
+	*builder
+	root      *Node
+	fault     *SyntaxError
+	line, col int   // of the fault
+	starts    []int // offset of each line
+}
+
+// reasonShape marks a value that parses but is not what the file must hold.
+const reasonShape = "wrong shape"
+
+func (r reading) lineOf(offset int) int {
+	i, exact := slices.BinarySearch(r.starts, offset)
+	if exact {
+		return i
+	}
+	return i - 1
+}
+
+func (m *mender) read(lines []line) reading {
+	var text strings.Builder
+	r := reading{starts: make([]int, len(lines))}
+	for i, l := range lines {
+		r.starts[i] = text.Len()
+		if !l.aside {
+			text.WriteString(l.text)
+		}
+		text.WriteByte('\n')
+	}
+	m.spent += text.Len() + readCost
+	r.builder = &builder{text: text.String(), dialect: m.dialect, inherited: m.anchors, collects: true}
+	r.root, r.fault = r.read()
+	if bad := m.misshapen(r.root); bad != nil {
+		r.fault = refuse(bad.Start, bad.End, reasonShape)
+	} else if r.fault == nil {
+		r.fault = m.unresolvable(r)
+	}
+	if r.fault != nil {
+		r.line = r.lineOf(r.fault.Offset)
+		r.col = min(r.fault.Offset-r.starts[r.line], len(lines[r.line].text))
+	}
+	return r
+}
+
+// join writes the lines out, with those set aside as comments.
+func (m *mender) join(lines []line) string {
+	var out strings.Builder
+	out.WriteString(m.bom)
+	empty := true
+	for i, l := range lines {
+		if !l.aside {
+			out.WriteString(l.text + l.eol)
+			empty = empty && (!hasContent(l.text) || isHeader(l.text))
+			continue
+		}
+		note := m.note
+		if i > 0 && lines[i-1].aside {
+			note = ""
+		}
+		out.WriteString(commentOut(strings.ReplaceAll(l.text, "\x00", "")+l.eol, note, 0, l.eol))
+	}
+	if empty && m.root == List {
+		m.did(FixEmpty)
+		out.WriteString("[]" + m.eol)
+	}
+	return out.String()
+}
