@@ -44,7 +44,7 @@ func (s *scanner) pair(word span, key, separator string, start int) {
 	rank, before := readKey(key).rank, at(s.text, word.start-1)
 	inQuery := separator == "=" && oneOf(before, "?&")
 	switch {
-	case rank == rankInnocent:
+	case rank == rankInnocent, s.reading == prose && separator == "：" && isWide(at(s.text, start)):
 		return
 	case inQuery && listed(strings.ToLower(key), " key auth sig signature x-amz-signature "):
 		rank = rankSecret
@@ -72,9 +72,13 @@ func (s *scanner) pair(word span, key, separator string, start int) {
 
 // pairWithoutColon covers the slip that makes people look at a config file in the first place.
 func (s *scanner) pairWithoutColon(word span, start int) {
+	rank := readKey(s.text[word.start:word.end]).rank
+	if rank == rankInnocent {
+		return
+	}
 	if l, ok := s.lineOpenedBy(word.start); ok && start < l.end {
 		if value := s.text[start:l.end]; !strings.Contains(value, " ") && !isWordy(value) {
-			s.value(start, readKey(s.text[word.start:word.end]).rank, s.restOfLine)
+			s.value(start, rank, s.restOfLine)
 		}
 	}
 }

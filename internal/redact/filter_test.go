@@ -104,7 +104,8 @@ var innocentTexts = []string{
 	"GET http://h/health/live, /pair, /api/pluginInventory/list and <base>/chat/completions",
 	"and/or ./a/b.js ../c/d.js ~/e/f.js $DSH_HOME/配置/g/h.yml 1/2/2027",
 	"缺少密钥：请设置 DEEPSEEK_API_KEY。",
-	"DEEPSEEK_API_KEY：未设置",
+	"DEEPSEEK_API_KEY: 未设置",
+	"DEEPSEEK_API_KEY：来自环境变量",
 	"tabs\tand\nlines",
 }
 
@@ -177,7 +178,7 @@ var configFiles = []string{
 	"-----BEGIN PRIVATE KEY-----\r\n«MIIE»\r\n-----END PRIVATE KEY-----",
 	"route: «0f1e2d3c4b5a69788796a5b4c3d2e1f0»\nurl: https://mcp.example.com/servers/weather-and-climate/«q7Rt2Lm9Xc4Vb8Nz1Kp5»/events/stream",
 	"apiKey: !!js «process.env.KEY ?? 'swordfish'»\ntoken: !!js process.env.TOKEN",
-	"id: 5d1c0a52-7b1e-4c55-9a0e-3f6f2f1c8d10\nmodel: Qwen/Qwen2.5-Coder-32B-Instruct\napiKeyEnv: DEEPSEEK_API_KEY\nmaxTokens: 4096",
+	"id: 5d1c0a52-7b1e-4c55-9a0e-3f6f2f1c8d10\nmodel: Qwen/Qwen2.5-Coder-32B-Instruct\napiKeyEnv: DEEPSEEK_API_KEY\nmaxTokens: 4096\nsampleOverCapGlobResults: false",
 	`"dsh-api-token": "github:a/b#0f1e2d3c4b5a69788796a5b4c3d2e1f00f1e2d3c",` + "\nintegrity: sha512-q7Rt2Lm9Xc4Vb8Nz1Kp5q7Rt==",
 }
 

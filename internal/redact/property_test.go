@@ -115,7 +115,7 @@ func BenchmarkInnocentString(b *testing.B) {
 // BenchmarkRepeats shows a scan that is not linear: its throughput falls as the input grows.
 func BenchmarkRepeats(b *testing.B) {
 	f := pathFilter()
-	for _, unit := range []string{"a_key=", "token: [", "token:\n ", "sk-", "a://", "/a b", "\x1b]", "-----BEGIN PRIVATE KEY-----\n"} {
+	for _, unit := range []string{"a_key=", "token: [", "token:\n ", "sk-", "a://", "1 ", "/a b", "\x1b]", "-----BEGIN PRIVATE KEY-----\n"} {
 		for _, size := range []int{1 << 14, 1 << 18} {
 			text := strings.Repeat(unit, size/len(unit))
 			b.Run(fmt.Sprintf("%q/%d", unit, size), func(b *testing.B) {

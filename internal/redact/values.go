@@ -111,7 +111,16 @@ func looksGenerated(s string) bool {
 // isOpaque is enough evidence with no context. UUIDs and timestamps have no segment this long.
 func isOpaque(s string) bool {
 	return len(s) >= 20 && jumps(s) >= len(s)/5 &&
-		slices.ContainsFunc(segments(s), func(part string) bool { return len(part) > 12 })
+		slices.ContainsFunc(segments(s), func(part string) bool { return len(part) > 12 && !isCamelCase(part) })
+}
+
+func isCamelCase(s string) bool {
+	for i := range len(s) {
+		if !isLower(s[i]) && (!isUpper(s[i]) || !isLower(at(s, i+1))) {
+			return false
+		}
+	}
+	return true
 }
 
 // schemeLength measures the "Bearer " or the like that opens an Authorization value.
