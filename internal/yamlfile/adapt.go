@@ -46,6 +46,8 @@ type adapter struct {
 	indent    int  // leading spaces of this line
 	tab       int  // first tab between this line's tokens, or -1
 
+	longQuote token // the last quoted scalar that spans lines
+
 	started, ended bool // by --- and ...
 	directive      int  // a directive that still waits for ---, or -1
 
@@ -79,9 +81,8 @@ func (a *adapter) fail(start, end int, reason string) {
 	if n := len(a.flows); n > 0 && a.flows[n-1].escaped {
 		a.err = refuse(a.flows[n-1].start, a.flows[n-1].start+1, ReasonOpenBracket)
 	}
-	last := a.last()
-	if last.kind == tokenQuoted && last.start < a.lineStart && last.end > a.lineStart {
-		a.err = refuse(last.start, last.start+1, ReasonOpenQuote)
+	if q := a.longQuote; q.kind == tokenQuoted && start >= q.end && start <= lineEnd(a.text, q.end) {
+		a.err = refuse(q.start, q.start+1, ReasonOpenQuote)
 	}
 }
 
@@ -105,7 +106,7 @@ func (a *adapter) at(i int) byte {
 // breakAt knows that yaml 2 takes a lone CR for text.
 func (a *adapter) breakAt(i int) bool {
 	c := a.at(i)
-	return c == '\n' || c == '\r' && (a.dialect == Patch || a.at(i+1) == '\n')
+	return c == '\n' || c == '\r' && (a.dialect == Patch || strings.HasPrefix(a.text[i:], "\r\n"))
 }
 
 func (a *adapter) spaceAt(i int) bool { return isBlank(a.at(i)) || isBreak(a.at(i)) }
@@ -118,11 +119,9 @@ func (a *adapter) boundaryAt(i int) bool {
 func isFlowIndicator(c byte) bool { return c == ',' || c == '[' || c == ']' || c == '{' || c == '}' }
 
 func (a *adapter) endOfLine(i int) int {
-	end := len(a.text)
-	if n := strings.IndexByte(a.text[i:], '\n'); n >= 0 && a.dialect == Settings {
-		end = i + len(strings.TrimSuffix(a.text[i:i+n], "\r"))
-	} else if a.dialect == Patch {
-		end = lineEnd(a.text, i)
+	end := lineEnd(a.text, i)
+	for !a.breakAt(end) {
+		end = lineEnd(a.text, end+1)
 	}
 	return end
 }
@@ -164,7 +163,8 @@ func (a *adapter) skipSpace() {
 func (a *adapter) documentSyntax() bool {
 	rest := a.text[a.pos:]
 	atMargin := a.pos == a.lineStart
-	opening := atMargin && !a.started && len(a.tokens) == 0
+	// js-yaml does not count a tab as indentation here.
+	opening := (atMargin || a.dialect == Patch && a.indent == 0) && !a.started && len(a.tokens) == 0
 	switch {
 	case a.ended:
 		a.failLine(a.pos, ReasonDocuments)
@@ -218,6 +218,10 @@ func (a *adapter) emit(kind tokenKind, end int, spelling string) {
 	a.out = append(a.out, spelling...)
 	if i := strings.LastIndexAny(a.text[a.pos:end], "\r\n"); i >= 0 && a.breakAt(a.pos+i) {
 		a.lineStart, a.tab = a.pos+i+1, -1
+		a.indent = indentOf(a.text[a.lineStart:])
+		if startsWithAny(a.text[a.pos:], `"'`) {
+			a.longQuote = a.last()
+		}
 	}
 	a.pos, a.fresh = end, false
 }
@@ -275,7 +279,8 @@ func (a *adapter) readName(kind tokenKind, spelling string) {
 		end++
 	}
 	touchesValue := a.dialect == Settings && kind != tokenAlias && (a.at(end) == '[' || a.at(end) == '{')
-	if touchesValue || kind != tokenTag && end == a.pos+1 {
+	twice := !a.fresh && a.last().kind == kind
+	if touchesValue || twice || kind != tokenTag && end == a.pos+1 {
 		a.fail(a.pos, a.pos+1, ReasonReserved)
 	}
 	a.emit(kind, end, spelling)

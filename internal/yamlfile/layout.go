@@ -78,9 +78,20 @@ func (a *adapter) placeToken() {
 		a.placeInFlow()
 	case a.fresh:
 		a.beginBlockLine()
+	case a.resumesBlock():
+		a.lineStart = a.pos - a.indent
+		a.beginBlockLine()
+		a.fresh = true
 	default:
 		a.writeSpaces(max(1, a.pos-a.last().end))
 	}
+}
+
+// resumesBlock knows that js-yaml lets an entry follow, on the same line, a value
+// that ends on a line of its own with too little indentation.
+func (a *adapter) resumesBlock() bool {
+	return a.dialect == Patch && a.complete() && a.nodeStart < a.lineStart && a.indent <= a.margin() &&
+		a.tab < 0 && a.text[a.pos] != ':'
 }
 
 func (a *adapter) placeInFlow() {
@@ -104,7 +115,9 @@ func (a *adapter) placeInFlow() {
 	}
 }
 
-func (a *adapter) startsEntry() bool { return a.last().kind == tokenOpen || a.last().kind == tokenComma }
+func (a *adapter) startsEntry() bool {
+	return a.last().kind == tokenOpen || a.last().kind == tokenComma
+}
 
 func (a *adapter) beginBlockLine() {
 	a.finishLayout()
@@ -115,10 +128,8 @@ func (a *adapter) beginBlockLine() {
 	switch {
 	case a.indent == a.margin():
 		a.needsColon = a.pos
-	case len(a.levels) == 0 && a.last().kind == tokenClose && !a.dedented && a.at(a.last().start) == ']':
-		a.failLine(a.pos, ReasonAfterList)
 	case len(a.levels) == 0 && a.complete() && !a.dedented:
-		a.failLine(a.pos, ReasonAfterValue)
+		a.failAfterValue()
 	case a.complete() || a.dedented:
 		a.failLine(a.pos, ReasonIndent)
 	}
@@ -136,6 +147,14 @@ func (a *adapter) finishLayout() {
 	}
 }
 
+// failAfterValue relies on the first fault being the one that is kept.
+func (a *adapter) failAfterValue() {
+	if last := a.last(); len(a.levels) == 0 && last.kind == tokenClose && a.text[last.start] == ']' {
+		a.failLine(a.pos, ReasonAfterList)
+	}
+	a.failLine(a.pos, ReasonAfterValue)
+}
+
 func (a *adapter) beginNode() {
 	switch {
 	case len(a.flows) > 0:
@@ -146,7 +165,7 @@ func (a *adapter) beginNode() {
 			a.nodeStart = a.pos
 		}
 	case a.complete() && !a.fresh:
-		a.failLine(a.pos, ReasonAfterValue)
+		a.failAfterValue()
 	case a.fresh || !a.afterProperty():
 		a.nodeStart, a.nodeTab, a.mayBeKey = a.pos, a.tab, a.compact
 		// js-yaml lets a key with a tag or an anchor start a mapping in mid-line,
@@ -198,6 +217,9 @@ func depthFault(d Dialect, depth, at int) *SyntaxError {
 
 func (a *adapter) dash() {
 	if len(a.flows) > 0 || !a.compact {
+		if a.complete() {
+			a.failAfterValue()
+		}
 		a.fail(a.pos, a.pos+1, ReasonStrayDash)
 		return
 	}

@@ -17,8 +17,14 @@ func lineStart(text string, at int) int {
 
 // lineEnd is the offset of the line break that follows at.
 func lineEnd(text string, at int) int {
-	if i := strings.IndexAny(text[at:], "\r\n"); i >= 0 {
-		return at + i
+	// Two searches for one byte are much faster than one for either. The window
+	// keeps a file with no LF from being searched to its end for every line.
+	const window = 256
+	for ; at < len(text); at += window {
+		part, _, lf := strings.Cut(text[at:min(at+window, len(text))], "\n")
+		if part, _, cr := strings.Cut(part, "\r"); lf || cr {
+			return at + len(part)
+		}
 	}
 	return len(text)
 }

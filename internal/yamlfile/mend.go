@@ -56,7 +56,7 @@ func Mend(src []byte, d Dialect, root Kind) (out []byte, fixes []string, ok bool
 // A repair stops trying once it has read this many bytes. Each reading costs at least readCost.
 const (
 	readBudget = 24 << 20
-	readCost   = 64
+	readCost   = 256
 )
 
 type mender struct {
@@ -72,6 +72,7 @@ type mender struct {
 	named   bool               // the file seems to have anchors
 	anchors map[string]*anchor // of the entries kept so far
 	spent   int
+	stuck   bool // an entry cannot be mended, and may not be set aside
 }
 
 func (m *mender) did(fix string) {
@@ -122,23 +123,22 @@ func (m *mender) decode(src string) (text string, ok bool) {
 
 // mend converts from GBK only if the file cannot be mended as it is.
 func (m *mender) mend(text string) (out string, ok bool) {
-	decoded := slices.Clone(m.fixes)
-	out = m.join(m.repair(text))
-	if m.sound(out) {
-		return out, true
+	decoded := m.fixes
+	attempt := func(text string) (string, bool) {
+		out := m.join(m.repair(text))
+		return out, !m.stuck && m.sound(out)
 	}
-	if utf8.ValidString(text) {
-		return "", false
+	if out, ok = attempt(text); ok || utf8.ValidString(text) {
+		return out, ok
 	}
-	m.fixes = append(decoded, FixGBK)
-	out = m.join(m.repair(decodeGBK(text)))
-	return out, m.sound(out)
+	m.fixes = slices.Concat(decoded, []string{FixGBK})
+	return attempt(decodeGBK(text))
 }
 
 // repair works on one top-level entry at a time, so that a fault hides no other
 // and the cost grows with the size of the file, not with its square.
 func (m *mender) repair(text string) []line {
-	m.bom, m.eol = text[:textStart(text)], lineBreak(text)
+	m.bom, m.eol, m.stuck = text[:textStart(text)], lineBreak(text), false
 	m.anchors, m.named = map[string]*anchor{}, strings.Contains(text, ": &") || strings.Contains(text, "- &")
 	lines := numberLines(text[len(m.bom):], m.eol)
 	if m.salvaging {
@@ -147,12 +147,43 @@ func (m *mender) repair(text string) []line {
 	header, body := m.tidy(lines)
 	m.step = usualStep(body)
 	entries := m.splitEntries(body)
-	body = body[:0:0]
-	for _, entry := range entries {
-		body = append(body, m.repairEntry(entry, len(entries) == 1)...)
+	if m.repairEntries(entries); m.stuck {
+		return lines
 	}
+	m.sweepColons(entries)
 	m.anchors = nil
-	return append(header, m.resolveRepeats(body)...)
+	return append(header, m.resolveRepeats(slices.Concat(entries...))...)
+}
+
+// Sound entries are passed over this many at a time.
+const batchSize = 64
+
+func (m *mender) repairEntries(entries [][]line) {
+	for batch := range slices.Chunk(entries, batchSize) {
+		if len(batch) == batchSize {
+			if r := m.read(slices.Concat(batch...)); r.fault == nil && !r.root.flow {
+				maps.Copy(m.anchors, r.anchors)
+				continue
+			}
+		}
+		for i := range batch {
+			if batch[i] = m.repairEntry(batch[i], len(entries) == 1); m.stuck {
+				return
+			}
+		}
+	}
+}
+
+// sweepColons corrects a slip that broke one entry in the others too, where it passes for text.
+func (m *mender) sweepColons(entries [][]line) {
+	if !slices.Contains(m.fixes, FixWideColon) && !slices.Contains(m.fixes, FixSpace) {
+		return
+	}
+	for i, entry := range entries {
+		if swept := rewrite(entry, correctColon); swept != nil && m.spent < readBudget && m.read(swept).fault == nil {
+			entries[i] = swept
+		}
+	}
 }
 
 func (m *mender) repairEntry(entry []line, alone bool) []line {
@@ -163,6 +194,7 @@ func (m *mender) repairEntry(entry []line, alone bool) []line {
 		if m.salvaging {
 			return m.salvageEntry(entry, mended, r)
 		}
+		m.stuck = true
 		return entry
 	}
 	maps.Copy(m.anchors, r.anchors)
@@ -192,7 +224,7 @@ func (m *mender) mendFault(entry []line, r reading) []line {
 		return nil
 	}
 	for _, rule := range []func([]line, reading) []line{
-		m.retab, m.dropEmpty, m.dropFlowRepeat, m.breakLine, m.respell, m.addDash, m.realign,
+		m.dropEmpty, m.dropFlowRepeat, m.breakLine, m.respell, m.retab, m.addDash, m.realign,
 	} {
 		if next := rule(entry, r); next != nil {
 			return next

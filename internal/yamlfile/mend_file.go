@@ -104,17 +104,18 @@ func narrowSpaces(text string) string {
 	}
 	rest := strings.TrimLeft(text, " \t"+wideSpaces)
 	margin := strings.Map(narrow, strings.ReplaceAll(text[:len(text)-len(rest)], "\u3000", "\t"))
-	p := dissect(strings.Map(narrow, rest))
-	if p.key == "" && len(p.dashes) == 0 && p.value != "" {
-		return text
+	narrowed := strings.Map(narrow, rest)
+	p := dissect(narrowed)
+	switch {
+	case p.key == "" && len(p.dashes) == 0 && p.value != "" && startsWithAny(text, " ") && strings.Contains(margin, "\t"):
+		return text // a Chinese paragraph opens with full-width spaces
+	case p.key != "" && !isName(p.key):
+		return margin + rest
 	}
 	// Narrowing keeps the number of characters, so the value starts at the same one.
-	head := strings.Map(narrow, rest)[:p.valueAt]
+	head := narrowed[:p.valueAt]
 	for range head {
 		rest = rest[runeLength(rest):]
-	}
-	if p.key != "" && !isName(p.key) {
-		return margin + strings.TrimLeft(text, " \t"+wideSpaces)
 	}
 	return margin + head + rest
 }

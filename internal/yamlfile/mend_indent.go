@@ -82,15 +82,14 @@ func (m *mender) retab(entry []line, _ reading) []line {
 				col = m.tabbedColumn(open, above, p, hangingColumn(out, i, p))
 			}
 			out[i].text = spaces(col) + strings.Repeat("- ", len(p.dashes)) + out[i].text[p.keyAt:]
-			p = dissect(out[i].text)
 		}
+		p = dissect(correctColon(out[i].text))
 		open, above = open.climb(p), p
 		if at := slices.IndexFunc(open, func(r rung) bool { return r.col == len(p.margin) }); tabbed && at >= 0 {
 			open[at].tabbed = margin
 		}
 		if p.opensText() {
-			i = retabText(out, i, margin, p.owner()+m.step)
-			i = blockEnd(out, i, p.owner()+1) - 1
+			i = retabText(out, i, margin, p.owner(), m.step)
 		}
 	}
 	if slices.Equal(out, entry) {
@@ -100,22 +99,32 @@ func (m *mender) retab(entry []line, _ reading) []line {
 	return out
 }
 
-// retabText moves the tab-indented text of a block scalar to col, and returns its last line.
-func retabText(lines []line, header int, headerMargin string, col int) int {
-	last, margin := header, ""
+// retabText indents the text of a block scalar with spaces, and returns its last line.
+func retabText(lines []line, header int, headerMargin string, owner, step int) int {
+	last, col, margin := header, owner+step, ""
 	for i := header + 1; i < len(lines) && !lines[i].aside; i++ {
 		text := lines[i].text
-		if trim(text) == "" {
+		p := dissect(text)
+		switch first := last == header; {
+		case trim(text) == "":
 			continue
+		case indentOf(text) > owner:
+			if first {
+				col = indentOf(text)
+			}
+		case !strings.Contains(p.margin, "\t"):
+			return last
+		case margin != "" && strings.HasPrefix(text, margin):
+			lines[i].text = spaces(col) + text[len(margin):]
+		case first && (marginWidth(p.margin) > marginWidth(headerMargin) || !strings.Contains(headerMargin, "\t")):
+			margin = p.margin
+			lines[i].text = spaces(col) + text[len(margin):]
+		case p.key == "" && len(p.dashes) == 0 && hasContent(text):
+			lines[i].text = spaces(col) + text[len(p.margin):]
+		default:
+			return last
 		}
-		if margin == "" {
-			margin = dissect(text).margin
-		}
-		deeper := marginWidth(margin) > marginWidth(headerMargin) || !strings.Contains(headerMargin, "\t")
-		if !strings.HasPrefix(margin, "\t") || !strings.HasPrefix(text, margin) || !deeper {
-			break
-		}
-		lines[i].text, last = spaces(col)+text[len(margin):], i
+		last = i
 	}
 	return last
 }
@@ -164,7 +173,7 @@ func (m *mender) tabbedColumn(open ladder, above, p parts, below int) int {
 	if i := slices.IndexFunc(cols, func(col int) bool { return col < below }); parent && i >= 0 {
 		return cols[i]
 	}
-	if m.root == List && (p.key == "disabled" || p.key == "config") && len(p.dashes) == 0 && below < cols[0] {
+	if m.root == List && onlyInRows(p.key) && len(p.dashes) == 0 && below < cols[0] {
 		return open.rowColumn(cols[0])
 	}
 	return cols[0]
@@ -205,7 +214,8 @@ func (m *mender) realign(entry []line, r reading) []line {
 	if !slices.Contains([]string{ReasonIndent, ReasonStrayDash, ReasonNoDash, ReasonNoColon}, r.fault.Reason) {
 		return nil
 	}
-	for _, moves := range [][]move{m.nudges(entry, r.line), blockMoves(entry, r.line)} {
+	regular, nudges := m.nudges(entry, r.line)
+	for _, moves := range [][]move{regular, nudges, blockMoves(entry, r.line)} {
 		if best, ambiguous := m.bestMove(entry, r, moves); ambiguous {
 			return nil
 		} else if best != nil {
@@ -246,8 +256,9 @@ func (m *mender) sameValue(a, b *Node, aLines, bLines []line) bool {
 }
 
 // nudges lists the one-space moves of the faulty line, and of the line above
-// that set the column which it misses.
-func (m *mender) nudges(entry []line, at int) []move {
+// that set the column which it misses. A move is regular if the line's children
+// or its key speak for it.
+func (m *mender) nudges(entry []line, at int) (regular, moves []move) {
 	suspects := []int{at}
 	indent := indentOf(entry[at].text)
 	above := previousLive(entry, at)
@@ -256,8 +267,11 @@ func (m *mender) nudges(entry []line, at int) []move {
 	}
 	if above >= 0 && indentOf(entry[above].text) != indent {
 		suspects = append(suspects, above)
+		// Of two moves with the same meaning the first wins: let it be the odd line's.
+		if indent%2 == 0 {
+			slices.Reverse(suspects)
+		}
 	}
-	var moves, regular []move
 	for _, i := range suspects {
 		p := dissect(entry[i].text)
 		below := hangingColumn(entry, i, parts{})
@@ -267,16 +281,28 @@ func (m *mender) nudges(entry []line, at int) []move {
 				continue
 			}
 			moves = append(moves, move{i, i + 1, by})
-			if parent && below == p.keyAt+by+m.step {
+			if parent && below == p.keyAt+by+m.step || !parent && m.evidentlyAt(p, p.keyAt+by) {
 				regular = append(regular, move{i, i + 1, by})
 			}
 		}
 	}
-	// Children at the usual depth show where their key belongs.
-	if len(regular) > 0 {
-		return regular
+	return regular, moves
+}
+
+// evidentlyAt settles a key that stands between the outermost mapping and the
+// one inside it: a row has only known keys, and a section is never a scalar.
+func (m *mender) evidentlyAt(p parts, col int) bool {
+	outermost := 0
+	if m.root == List {
+		outermost = len("- ")
 	}
-	return moves
+	if p.keyAt != outermost+1 || len(p.dashes) > 0 {
+		return false
+	}
+	if col == outermost {
+		return m.root == List && onlyInRows(p.key)
+	}
+	return m.root == Map || !isRowKey(p.key)
 }
 
 // fits reports whether line i could start an entry at col.

@@ -155,6 +155,8 @@ func separate(text, colon string) string {
 
 func narrowColon(text string) string { return separate(text, wideColon) }
 
+func correctColon(text string) string { return spaceAfterColon(narrowColon(text)) }
+
 // spaceAfterColon leaves alone a list item, which may well be text such as host:port.
 func spaceAfterColon(text string) string {
 	if p := dissect(text); len(p.dashes) > 0 && !isRowKey(leadingName(text[p.keyAt:])) {

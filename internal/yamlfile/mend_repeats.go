@@ -35,7 +35,7 @@ func (m *mender) dropFlowRepeat(entry []line, r reading) []line {
 
 // resolveRepeats settles repeated block keys in rounds, as one repair can overlap another or bring one about.
 func (m *mender) resolveRepeats(lines []line) []line {
-	for spent := m.spent; m.spent-spent < readBudget; {
+	for spent := m.spent; m.spent-spent < readBudget/2; {
 		r := m.read(lines)
 		if r.fault != nil || len(r.repeats) == 0 {
 			break

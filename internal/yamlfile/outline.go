@@ -41,7 +41,7 @@ func withText(lines []line, i int, texts ...string) []line {
 	for j, text := range texts {
 		replacement[j] = lines[i].with(text)
 	}
-	return slices.Concat(lines[:i], replacement, lines[i+1:])
+	return slices.Replace(slices.Clone(lines), i, i+1, replacement...)
 }
 
 // nextLive returns len(lines) if no content follows line i.
@@ -231,7 +231,10 @@ func (m *mender) splitEntries(lines []line) [][]line {
 
 // isRowKey knows the keys of a patch entry, which settle some doubts about layout.
 func isRowKey(key string) bool {
-	return startsRow(key) || slices.Contains([]string{"name", "config", "disabled", "inject", "group"}, key)
+	return startsRow(key) || onlyInRows(key) || slices.Contains([]string{"name", "group", "isolate", "intercept"}, key)
 }
+
+// onlyInRows knows the keys that a plugin's config is unlikely to have.
+func onlyInRows(key string) bool { return key == "config" || key == "disabled" || key == "inject" }
 
 func startsRow(key string) bool { return key == "id" || key == "insert" }

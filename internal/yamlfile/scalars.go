@@ -191,7 +191,6 @@ func (a *adapter) readBlockScalar() {
 	}
 	// The comment that ends the scalar keeps the next line break out of its value.
 	a.emit(tokenQuoted, end, spelling.String()+"\n#")
-	a.lineStart = end
 }
 
 // checkCharacters refuses what js-yaml refuses in a scalar; yaml 2 takes anything.
