@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -11,10 +12,14 @@ import (
 // orphanedPipeLimit bounds the wait for output when a descendant outlives the child and holds its pipe.
 const orphanedPipeLimit = time.Second
 
+// foregroundGrace outlasts the five seconds that the Harness gives its own shutdown.
+const foregroundGrace = 6 * time.Second
+
 // Foreground runs cmd on the caller's terminal and passes on the stop signals that it did not
 // get itself: the Harness takes a second Ctrl-C as an order to quit without cleaning up.
 // It returns the exit status, 128 plus the signal if one killed it, and whether we saw a stop signal.
-func Foreground(cmd *exec.Cmd) (status int, interrupted bool, err error) {
+// When ctx ends, the child is asked to stop and then killed.
+func Foreground(ctx context.Context, cmd *exec.Cmd) (status int, interrupted bool, err error) {
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT)
 	if !signal.Ignored(syscall.SIGHUP) { // Catching it would undo nohup for the child.
@@ -30,8 +35,14 @@ func Foreground(cmd *exec.Cmd) (status int, interrupted bool, err error) {
 	}
 	exited := make(chan error)
 	go func() { exited <- cmd.Wait() }()
+	cancelled, overdue := ctx.Done(), (<-chan time.Time)(nil)
 	for {
 		select {
+		case <-cancelled:
+			cancelled, overdue = nil, time.After(foregroundGrace)
+			_ = cmd.Process.Signal(syscall.SIGTERM) // Windows has no such signal, so there the kill does it.
+		case <-overdue:
+			_ = cmd.Process.Kill()
 		case sig := <-signals:
 			interrupted = true
 			if !reachedChild(sig) {

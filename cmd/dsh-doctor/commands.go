@@ -1,0 +1,205 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"dsh-doctor/internal/boot"
+	"dsh-doctor/internal/checkpoint"
+	"dsh-doctor/internal/doctor"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/recover"
+	"dsh-doctor/internal/scan"
+)
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := a.scanCommand()
+	root.Use, root.Version, root.Args = "dsh-doctor", scan.Version, nil
+	root.Short = "Diagnose and repair DeepSeek Harness"
+	root.Long = "Diagnose and repair DeepSeek Harness. With no command, it scans.\n\nIf your Harness does not start, run: dsh-doctor recover"
+	root.SilenceUsage, root.SilenceErrors = true, true
+	root.Flags().BoolP("version", "V", false, "print the version")
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.profile, "profile", "p", "", "the profile to work on (default: web; all for scan and checkpoint list)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON value")
+	flags.BoolVar(&a.includePaths, "include-paths", false, "print real paths, which may hold your user name")
+	flags.StringVar(&a.dsh, "dsh", "", "the Harness to use: its dsh command or its package folder")
+	_ = root.RegisterFlagCompletionFunc("profile", complete(func(home harness.Home) []string { return home.Profiles() })) // the flag exists
+
+	root.AddCommand(a.scanCommand(), a.recoverCommand(), a.bootCommand(), a.launchCommand(), a.checkpointCommand(), a.rollbackCommand(), a.enableCommand())
+	return root
+}
+
+func complete(choices func(harness.Home) []string) cobra.CompletionFunc {
+	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		setup, err := harness.Discover("")
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveError
+		}
+		return choices(setup.Home), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func checkpointIDs(home harness.Home) (ids []string) {
+	for _, c := range checkpoint.List(home, "") {
+		ids = append(ids, fmt.Sprintf("%s\t%s %s", c.ShortID(), c.Kind, c.CreatedAt))
+	}
+	return ids
+}
+
+// needs accepts exactly one argument, and says what it is.
+func needs(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one argument: %s", cmd.Name(), what)
+		}
+		return nil
+	}
+}
+
+func (a *app) scanCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use: "scan", Short: "Check the Harness by reading: changes nothing and runs no plugin", Args: cobra.NoArgs,
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
+			if all {
+				a.profile = ""
+			}
+			report := doctor.Scan(cmd.Context(), setup, a.profile, a.online)
+			return report, a.fails(report.Issues), nil
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all-profiles", false, "scan every profile, which is the default without --profile")
+	cmd.Flags().BoolVar(&a.online, "online", false, "also run the checks that use the network")
+	a.strictFlag(cmd)
+	return cmd
+}
+
+func (a *app) recoverCommand() *cobra.Command {
+	var reset bool
+	cmd := &cobra.Command{
+		Use: "recover", Short: "Find the cause, make the smallest repair, and prove it with a boot", Args: cobra.NoArgs,
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
+			repair := recover.Recover
+			if reset {
+				repair = recover.Reset
+			}
+			return a.repaired(repair(cmd.Context(), setup, a.profileOrDefault(), a.repairOptions(cmd)))
+		}),
+	}
+	cmd.Flags().BoolVar(&reset, "reset", false, "go wholly back to the last healthy checkpoint, plugins too")
+	a.repairFlags(cmd)
+	a.strictFlag(cmd)
+	return cmd
+}
+
+func (a *app) bootCommand() *cobra.Command {
+	var isolate, markHealthy bool
+	cmd := &cobra.Command{
+		Use: "boot", Short: "Start the Harness in a throw-away home, and say how that went", Args: cobra.NoArgs,
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
+			options := a.bootOptions(cmd)
+			options.Isolate = isolate
+			booted, err := doctor.Boot(cmd.Context(), setup, a.profileOrDefault(), options, markHealthy || !isolate)
+			return booted, err == nil && (!booted.OK() || a.fails(booted.Issues)), err
+		}),
+	}
+	cmd.Flags().BoolVar(&isolate, "isolate", false, "find the culprit by trial boots, and write nothing")
+	cmd.Flags().BoolVar(&markHealthy, "mark-healthy", false, "save a healthy checkpoint if the boot passes, which is the default without --isolate")
+	a.bootFlags(cmd, "timeout")
+	a.strictFlag(cmd)
+	return cmd
+}
+
+func (a *app) launchCommand() *cobra.Command {
+	var autoRecover bool
+	cmd := &cobra.Command{
+		Use: "launch [flags] [-- Harness arguments]", Short: "Run the Harness, and diagnose it if it fails to start",
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
+			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+				return nil, false, errors.New("put the Harness's own arguments after --")
+			}
+			arguments := boot.ParseArguments(append([]string{"--profile", a.profileOrDefault()}, args...))
+			if err := harness.CheckProfileName(arguments.Profile); err != nil {
+				return nil, false, err
+			}
+			options := doctor.LaunchOptions{Boot: a.bootOptions(cmd), Stdout: os.Stdout, Show: func(result any) {
+				a.console.Clear()
+				a.console.Text(result)
+			}}
+			if a.json {
+				options.Stdout = os.Stderr
+			}
+			if autoRecover {
+				options.Recover = &recover.Options{Yes: true, Online: a.online}
+			}
+			launched, err := doctor.Launch(cmd.Context(), setup, arguments, options)
+			if err == nil {
+				a.status = launched.ExitCode
+			}
+			return launched, false, err
+		}),
+	}
+	cmd.Flags().BoolVar(&autoRecover, "auto-recover", false, "if the boot fails, repair as recover --yes does, and start again")
+	a.onlineFlag(cmd)
+	a.timeoutFlag(cmd, "boot-timeout")
+	return cmd
+}
+
+func (a *app) checkpointCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "checkpoint", Short: "Save the profile's files, as healthy if a boot proves them", Args: cobra.NoArgs,
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
+			saved, err := doctor.Checkpoint(cmd.Context(), setup, a.profileOrDefault(), a.bootOptions(cmd))
+			return saved, err == nil && !saved.IsHealthy(), err
+		}),
+	}
+	a.bootFlags(cmd, "boot-timeout")
+	cmd.AddCommand(&cobra.Command{
+		Use: "list", Short: "List the checkpoints, newest first", Args: cobra.NoArgs,
+		RunE: a.handle(func(_ *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
+			return checkpoint.List(setup.Home, a.profile), false, nil
+		}),
+	}, &cobra.Command{
+		Use: "diff [id]", Short: "Show what changed since the last healthy checkpoint, or since another", Args: cobra.MaximumNArgs(1), ValidArgsFunction: complete(checkpointIDs),
+		RunE: a.handle(func(_ *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
+			changes, err := doctor.Diff(setup, a.profileOrDefault(), append(args, "")[0])
+			return changes, false, err
+		}),
+	})
+	return cmd
+}
+
+func (a *app) rollbackCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rollback <id>", Short: "Restore a checkpoint byte for byte, saving the present files first",
+		Args: needs("a checkpoint's id, or the start of one; `dsh-doctor checkpoint list` shows them"), ValidArgsFunction: complete(checkpointIDs),
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
+			result, err := recover.Rollback(cmd.Context(), setup, args[0], a.online)
+			return result, false, err
+		}),
+	}
+	a.onlineFlag(cmd)
+	return cmd
+}
+
+func (a *app) enableCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "enable <plugin>", Short: "Bring back a plugin that the Doctor switched off, if the Harness starts with it",
+		Args: needs("the plugin's package name or row id"),
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
+			return a.repaired(recover.Enable(cmd.Context(), setup, a.profileOrDefault(), args[0], a.repairOptions(cmd)))
+		}),
+	}
+	a.repairFlags(cmd)
+	return cmd
+}

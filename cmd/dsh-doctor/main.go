@@ -1,0 +1,63 @@
+// Command dsh-doctor diagnoses and repairs DeepSeek Harness.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"dsh-doctor/internal/redact"
+	"dsh-doctor/internal/report"
+)
+
+// Exit statuses.
+const (
+	exitOK          = 0
+	exitUnhealthy   = 1
+	exitCannotRun   = 2
+	exitInterrupted = 130
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	filter := redact.New()
+	a := &app{
+		filter: filter, stdout: report.NewPrinter(os.Stdout, filter), console: report.NewConsole(report.NewPrinter(os.Stderr, filter)),
+	}
+	// Cancelling lets a repair roll back and a trial clean up.
+	stopSignals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // catching it would undo nohup
+		stopSignals = append(stopSignals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
+	defer stop()
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	a.console.Clear()
+	if err == nil {
+		return a.status
+	}
+
+	status := exitCannotRun
+	if errors.Is(err, context.Canceled) {
+		status, err = exitInterrupted, errors.New("interrupted; nothing was left half done")
+	}
+	if !a.includePaths {
+		filter.HidePaths()
+	}
+	// Flags are not parsed past a bad one, so look for --json in what was typed.
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	if a.json || slices.Contains(args, "--json") {
+		_ = a.stdout.JSON(map[string]any{"error": err.Error(), "exitCode": status}) // stdout itself may be what failed
+	} else {
+		a.console.Error(err)
+	}
+	return status
+}

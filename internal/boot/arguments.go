@@ -1,0 +1,64 @@
+package boot
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// NoPort is the value of --port when it is not given.
+const NoPort = -1
+
+// Arguments is a dsh command line, split as the Harness splits it.
+type Arguments struct {
+	Profile  string
+	Overlays []string
+	// App is what follows the launcher's own flags.
+	App  []string
+	Port int
+}
+
+// ParseArguments reads what follows `dsh`. Launcher flags come first; the first other word ends them.
+func ParseArguments(args []string) Arguments {
+	parsed := Arguments{Port: NoPort}
+	if len(args) > 0 && args[0] == "web" {
+		parsed.Profile, args = "web", args[1:]
+	}
+	for len(args) > 0 {
+		if value, rest, ok := flagValue(args, "--profile"); ok {
+			parsed.Profile, args = value, rest
+		} else if value, rest, ok := flagValue(args, "--patch"); ok {
+			if path, err := filepath.Abs(value); err == nil {
+				value = path
+			}
+			parsed.Overlays, args = append(parsed.Overlays, value), rest
+		} else {
+			break
+		}
+	}
+	parsed.App = args
+	for i := range args {
+		if value, _, ok := flagValue(args[i:], "--port"); ok {
+			if port, err := strconv.ParseUint(value, 10, 16); err == nil {
+				parsed.Port = int(port)
+			}
+		}
+	}
+	return parsed
+}
+
+func flagValue(args []string, name string) (value string, rest []string, ok bool) {
+	if args[0] == name && len(args) > 1 {
+		return args[1], args[2:], true
+	}
+	value, ok = strings.CutPrefix(args[0], name+"=")
+	return value, args[1:], ok
+}
+
+// OnlyPrints reports whether the Harness will print something and exit, without serving or running a task.
+func (a Arguments) OnlyPrints() bool {
+	return slices.ContainsFunc(a.App, func(arg string) bool {
+		return slices.Contains([]string{"-h", "--help", "-V", "--version", "--dump-config", "--dump-default-config"}, arg)
+	})
+}

@@ -1,0 +1,27 @@
+// How the probe talks with the Doctor: orders in one file, one JSON line an event in another.
+// Files, because a plugin can flood or replace stdout, and a last event must survive process.exit.
+import { appendFileSync, readFileSync } from 'node:fs'
+
+/**
+ * @typedef {object} Orders
+ * @property {number} settleMs How long the Harness must live on after it is ready.
+ * @property {string} [lastService] The service whose arrival marks the end of start-up.
+ * @property {string[] | null} [awaited] If set, only these rows fail the boot by waiting for a service.
+ * @property {string} [realHome]
+ * @property {string} [shadowHome]
+ */
+
+/** @type {Orders} */
+export const orders = JSON.parse(readFileSync(new URL('orders.json', import.meta.url), 'utf8'))
+
+/**
+ * @param {string} type
+ * @param {object} [detail]
+ */
+export function tell(type, detail) {
+  try {
+    appendFileSync(new URL('events.jsonl', import.meta.url), JSON.stringify({ type, ...detail }) + '\n')
+  } catch {
+    // The Doctor has left. The Harness must not notice.
+  }
+}

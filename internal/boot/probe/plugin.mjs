@@ -1,0 +1,83 @@
+// A plugin that reports how the start of its own Harness goes.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { orders, tell } from './channel.mjs'
+
+/**
+ * @typedef {{ get(name: string): any, effect(body: () => () => void): void }} Context
+ * @typedef {object} Entry
+ * @property {{ id: string, name: string, group?: boolean, disabled?: unknown }} options
+ * @property {boolean} disabled
+ * @property {{ state: number, inject: object, ctx: Context }} [fiber]
+ */
+
+const PHASES = ['pending', 'loading', 'active', 'failed', 'disposed', 'unloading']
+const WATCH_MS = 250
+const LAST_SERVICE_MS = 10_000
+
+/** @param {Entry} entry */
+function describe({ options, fiber }) {
+  const phase = fiber ? PHASES[fiber.state] : 'loading'
+  const needs = fiber && phase === 'pending' ? Object.keys(fiber.inject).filter((name) => fiber.ctx.get(name) === undefined) : []
+  return { id: String(options.id), name: options.name, phase, needs }
+}
+
+/**
+ * @param {{ entries(): Iterable<Entry> }} loader
+ * @returns {Entry[]}
+ */
+function enabledEntries(loader) {
+  return [...loader.entries()].filter((entry) => {
+    try {
+      return !entry.disabled && !entry.options.group && entry.options.name !== 'cordis:include'
+    } catch {
+      return false // a `disabled` expression that throws fails the boot by itself
+    }
+  })
+}
+
+/**
+ * @param {Context} ctx
+ * @param {() => object[]} unfinished
+ * @param {AbortSignal} signal
+ */
+async function follow(ctx, unfinished, signal) {
+  const loader = ctx.get('loader')
+  await loader.await()
+  // Isolation takes providers away. Their dependents must not hide the failure under study.
+  const excused = []
+  for (const entry of enabledEntries(loader)) {
+    const { id, phase } = describe(entry)
+    if (phase !== 'pending' || !orders.awaited || orders.awaited.includes(id)) continue
+    entry.options.disabled = true
+    excused.push(id)
+  }
+  tell('loaded', { rows: unfinished(), excused })
+
+  const timer = { signal, ref: false }
+  for (let waited = 0; orders.lastService && !ctx.get(orders.lastService) && waited < LAST_SERVICE_MS; waited += 20) {
+    await sleep(20, undefined, timer)
+  }
+  tell('ready', { port: ctx.get('webServer')?.port })
+  await sleep(orders.settleMs, undefined, timer)
+  tell('settled', { rows: unfinished() })
+}
+
+/** @param {Context} ctx */
+export function apply(ctx) {
+  const loader = ctx.get('loader')
+  const unfinished = () => enabledEntries(loader).map(describe).filter((row) => row.phase !== 'active')
+  const stop = new AbortController()
+
+  let last = ''
+  const watch = setInterval(() => {
+    const rows = unfinished()
+    const now = JSON.stringify(rows)
+    if (now === last) tell('alive')
+    else tell('progress', { rows })
+    last = now
+  }, WATCH_MS).unref()
+
+  ctx.effect(() => () => stop.abort())
+  // A failed start is the Harness's to report, and an unhandled rejection here would end it.
+  follow(ctx, unfinished, stop.signal).catch(() => {}).finally(() => clearInterval(watch))
+}

@@ -1,0 +1,165 @@
+package boot
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/harness/rpc"
+	"dsh-doctor/internal/proc"
+)
+
+const (
+	pollInterval = 10 * time.Millisecond
+	stopGrace    = 2 * time.Second
+	// afterLoad bounds the wait from the last plugin's start to a settled Harness.
+	afterLoad = 15 * time.Second
+	// hangAgain is how long a row that has already outlasted the timeout may stall in a later trial.
+	hangAgain = 5 * time.Second
+)
+
+// variation is what isolation changes about a trial, besides the draft.
+type variation struct {
+	Disabled []string
+	// Awaited, unless nil, are the only rows that fail the trial by waiting for a service.
+	Awaited []string
+}
+
+// trial is one boot in a shadow home.
+type trial struct {
+	status   Status
+	exitCode *int
+	progress
+	output string
+	// frozen says that the event loop had stopped when time ran out.
+	frozen bool
+}
+
+func (t *trial) failed() bool { return t.status != Passed }
+
+// try boots a profile, unless it has booted the very same before.
+func (e *Examiner) try(ctx context.Context, p *harness.Profile, v variation) (*trial, error) {
+	key := string(asJSON([]any{p.Name, p.Draft, v}))
+	if known := e.trials[key]; known != nil {
+		return known, nil
+	}
+	t, err := e.run(ctx, p, v)
+	if err == nil {
+		e.trials[key] = t
+	}
+	return t, err
+}
+
+func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*trial, error) {
+	if e.scratch == "" {
+		var err error
+		if e.scratch, err = newScratch(); err != nil {
+			return nil, err
+		}
+	}
+	shadow, err := newShadow(e.scratch, p)
+	if err != nil {
+		return nil, fmt.Errorf("cannot prepare a trial boot: %w", err)
+	}
+	overlay, appArgs := shadow.harmless(e.trialPort(p))
+	for _, id := range v.Disabled {
+		overlay = append(overlay, switchOff(id))
+	}
+	probe, err := newProbe(filepath.Join(e.scratch, "probe"), orders{
+		LastService: p.Dialect().LastService, Awaited: v.Awaited, RealHome: harness.RealPath(string(p.Home)), ShadowHome: string(shadow.home),
+	}, overlay)
+	if err != nil {
+		return nil, err
+	}
+
+	args := []string{"--profile", p.Name}
+	for i, path := range p.Overlays {
+		copied := filepath.Join(probe.dir, fmt.Sprint(i), filepath.Base(path))
+		if err := shadow.copyFile(path, copied); err != nil {
+			return nil, err
+		}
+		args = append(args, "--patch", copied)
+	}
+	setup := p.Setup
+	setup.Home = shadow.home
+	cmd := setup.Command([]string{probe.preloadFlag()}, append(append(args, "--patch", probe.overlay()), appArgs...)...)
+	cmd.Env = append(cmd.Env, "DSH_TELEMETRY_DISABLED=1", "NO_COLOR=1")
+	if twin := shadow.twin(p.Project); twin != "" && harness.Exists(twin) {
+		cmd.Dir = twin
+	}
+	var output proc.Tail
+	cmd.Stdout, cmd.Stderr = &output, &output
+
+	e.Boots++
+	child, err := proc.Start(cmd)
+	if err != nil {
+		return &trial{status: SpawnError, output: err.Error()}, nil //nolint:nilerr // an outcome to report, not the Doctor's failure
+	}
+	t := e.watch(ctx, child, probe)
+	t.judge(ctx, p)
+	child.Stop(stopGrace)
+	t.output, t.ExitStack = shadow.unshadow(output.String())+t.output, shadow.unshadow(t.ExitStack)
+	return t, ctx.Err()
+}
+
+// watch follows a Harness until it settles, exits or runs out of time.
+func (e *Examiner) watch(ctx context.Context, child *proc.Tree, probe *probe) *trial {
+	t, began := &trial{}, time.Now()
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for t.exitCode == nil && ctx.Err() == nil && !probe.Settled && !e.outOfTime(probe.progress, began) {
+		select {
+		case <-child.Done():
+			code := child.ExitCode()
+			t.exitCode = &code
+		case <-ticker.C:
+		}
+		probe.poll()
+	}
+	t.progress, t.frozen = probe.progress, time.Since(probe.LastHeard) > hangAgain/2
+	if t.exitCode == nil && !t.Settled && e.firstHang == nil {
+		e.firstHang = t
+	}
+	return t
+}
+
+// outOfTime gives every plugin the whole timeout once. After that, the same hang is recognised early; a plugin that is merely slow still gets its time.
+func (e *Examiner) outOfTime(now progress, began time.Time) bool {
+	switch hang := e.firstHang; {
+	case now.Loaded:
+		return time.Since(now.LastChange) > afterLoad
+	case time.Since(began) > e.Timeout:
+		return true
+	case hang == nil:
+		return false
+	case hang.frozen:
+		return time.Since(now.LastHeard) > 2*hangAgain
+	default:
+		stuck := hang.stillLoading()
+		return time.Since(now.LastChange) > hangAgain && slices.ContainsFunc(now.stillLoading(), func(id string) bool { return slices.Contains(stuck, id) })
+	}
+}
+
+// judge gives the verdict while the Harness, if it survived, is still running.
+func (t *trial) judge(ctx context.Context, p *harness.Profile) {
+	switch {
+	case t.exitCode != nil && *t.exitCode == 0 && t.Loaded && len(t.Unfinished) == 0 && hasOwnFrontEnd(p):
+		t.status, t.exitCode = Passed, nil // with no task and no terminal, it had nothing more to do
+	case t.exitCode != nil:
+		t.status = Failed
+	case !t.Settled:
+		t.status = TimedOut
+	case len(t.Unfinished) > 0:
+		t.status = Degraded
+	default:
+		t.status = Passed
+	}
+	if t.status == Passed && t.exitCode == nil && t.Port != 0 && p.Uses(harness.RowWebRuntime) {
+		if err := (rpc.Client{Port: t.Port}).CheckPage(ctx); err != nil {
+			t.status, t.output = Failed, "\nThe page is not served: "+err.Error()
+		}
+	}
+}

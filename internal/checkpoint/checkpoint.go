@@ -1,0 +1,118 @@
+// Package checkpoint keeps private, byte-exact snapshots of a profile's files, and the
+// journal of a repair in progress. It writes only below $DSH_HOME/doctor.
+package checkpoint
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/harness"
+)
+
+// FormatVersion marks all that the Doctor stores. The original tool's checkpoints have none.
+const FormatVersion = 1
+
+const indexName = "checkpoint.json"
+
+// Kind says why a checkpoint was made.
+type Kind string
+
+// Only a boot of the very same files makes a checkpoint Healthy.
+const (
+	Healthy   Kind = "healthy"
+	PreRepair Kind = "pre-repair"
+	Manual    Kind = "manual"
+)
+
+// Checkpoint is the content of checkpoint.json.
+type Checkpoint struct {
+	FormatVersion int     `json:"formatVersion,omitempty"`
+	ID            string  `json:"id"`
+	Profile       string  `json:"profile"`
+	Kind          Kind    `json:"kind"`
+	CreatedAt     string  `json:"createdAt"`
+	Valid         bool    `json:"valid"`
+	Files         []Entry `json:"files"`
+	DshVersion    string  `json:"dshVersion,omitempty"`
+	// Packages maps each dependency to the version that was installed.
+	Packages map[string]string `json:"packages,omitempty"`
+	// Pinned marks a checkpoint that holds something which a repair took away.
+	Pinned bool `json:"pinned,omitempty"`
+
+	home harness.Home
+}
+
+// Timestamp is the time format of all that the Doctor stores and prints as JSON.
+func Timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// Hash is the SHA-256 of data, in hex.
+func Hash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Create saves the profile's config files, as p reads them.
+func Create(p *harness.Profile, kind Kind) (*Checkpoint, error) {
+	var suffix [4]byte
+	_, _ = rand.Read(suffix[:]) // documented never to fail
+	now := Timestamp(time.Now())
+	c := &Checkpoint{
+		FormatVersion: FormatVersion, ID: strings.NewReplacer(":", "-", ".", "-").Replace(now) + "-" + hex.EncodeToString(suffix[:]),
+		Profile: p.Name, Kind: kind, CreatedAt: now, Valid: kind == Healthy, Packages: InstalledVersions(p), home: p.Home,
+	}
+	if p.Install != nil {
+		c.DshVersion = p.Install.Version
+	}
+	if err := disk.MkdirPrivate(p.Home.DoctorDir()); err != nil {
+		return nil, err
+	}
+	for _, path := range ConfigFiles(p) {
+		// A file that cannot be read cannot be saved; a repair that wants to change it adds it again, and fails.
+		if file := p.Read(path); file.Err == nil || file.Missing() {
+			if err := c.addContent(file); err != nil {
+				return nil, errors.Join(err, c.Remove())
+			}
+		}
+	}
+	return c, c.Save()
+}
+
+// Short is the part of an id that people type.
+func Short(id string) string { return id[strings.LastIndex(id, "-")+1:] }
+
+// ShortID is Short of the checkpoint's id.
+func (c *Checkpoint) ShortID() string { return Short(c.ID) }
+
+// IsHealthy reports whether a boot proved these files.
+func (c *Checkpoint) IsHealthy() bool { return c.Kind == Healthy && c.Valid }
+
+func (c *Checkpoint) dir() string { return c.home.DoctorDir("checkpoints", c.Profile, c.ID) }
+
+// Save writes the index, which makes the checkpoint, and all that was added to it, exist.
+func (c *Checkpoint) Save() error { return WriteJSON(filepath.Join(c.dir(), indexName), c) }
+
+// Remove deletes the checkpoint, the index first so that no half of one is ever listed.
+func (c *Checkpoint) Remove() error {
+	if err := os.Remove(filepath.Join(c.dir(), indexName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.RemoveAll(c.dir())
+}
+
+// WriteJSON stores a value durably and privately.
+func WriteJSON(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return disk.Write(path, append(data, '\n'), 0o600)
+}

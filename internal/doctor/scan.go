@@ -1,0 +1,43 @@
+// Package doctor is the commands, free of flags and output: each joins scans, boots, checkpoints and repairs.
+package doctor
+
+import (
+	"context"
+	"os/exec"
+	"strings"
+	"time"
+
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/scan"
+)
+
+// Scan checks one profile, or all when profile is empty. Only online lets it leave this machine.
+func Scan(ctx context.Context, setup harness.Setup, profile string, online bool) *scan.Report {
+	names := []string{profile}
+	if profile == "" {
+		names = setup.Home.Profiles()
+	}
+	report, _ := scan.Profiles(setup, names)
+	if report.Environment.Online = online; online {
+		report.Add(latestVersion(ctx, setup))
+	}
+	return report
+}
+
+// latestVersion asks npm, so that the user's mirror and proxy apply.
+func latestVersion(ctx context.Context, setup harness.Setup) finding.Finding {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "npm", "view", harness.CLIPackage, "version", "--fetch-retries=0")
+	cmd.WaitDelay = time.Second
+	out, err := cmd.Output()
+	latest := strings.TrimSpace(string(out))
+	switch {
+	case err != nil || !harness.IsVersion(latest):
+		return finding.New(finding.OnlineCheckFailed, finding.Say("The newest Harness version could not be looked up"), finding.Say("npm view did not answer."))
+	case setup.Install != nil && !harness.Older(setup.Install.Version, latest):
+		return finding.New(finding.OnlineVersion, finding.Say("No newer Harness is published"), finding.Say("npm's latest is %s.", latest)).Quoting(latest)
+	}
+	return finding.New(finding.OnlineVersion, finding.Say("Harness %s is available", latest), finding.Say("Make a checkpoint before you upgrade.")).Quoting(latest)
+}

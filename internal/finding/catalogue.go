@@ -1,0 +1,108 @@
+package finding
+
+// Kind is what all findings with one code have in common.
+type Kind struct {
+	Code           Code           `json:"code"`
+	Severity       Severity       `json:"severity"`
+	Recoverability Recoverability `json:"recoverability"`
+	// Meaning says what is wrong, and Repair what recover, or else the user, does about it.
+	Meaning string `json:"meaning"`
+	Repair  string `json:"repair"`
+	traits  trait
+}
+
+type trait int
+
+const (
+	stopsBoot trait = 1 << iota
+	outside
+	afterStart
+)
+
+// StopsBoot says that a trial boot must fail on such an error, so one that passes refutes it.
+func (k Kind) StopsBoot() bool { return k.traits&stopsBoot != 0 }
+
+// Outside says that the cause lies outside the profile's files, so that no plugin is to blame.
+func (k Kind) Outside() bool { return k.traits&outside != 0 }
+
+// AfterStart says that the Harness starts in spite of such an error.
+func (k Kind) AfterStart() bool { return k.traits&afterStart != 0 }
+
+// Kind looks a code up in the catalogue. It is zero for an unknown one.
+func (c Code) Kind() Kind {
+	for _, kind := range Catalogue {
+		if kind.Code == c {
+			return kind
+		}
+	}
+	return Kind{}
+}
+
+// Catalogue describes every code. Severity and recoverability are the usual ones; a finding may state others.
+var Catalogue = []Kind{
+	{NodeMissing, Error, Manual, "No working Node.js is on PATH.", "Install Node.js.", outside},
+	{NodeVersionUnsupported, Error, Manual, "The Node.js on PATH is outside the range that this Harness runs on.", "Install a supported Node.js.", stopsBoot | outside},
+	{PlatformUnsupported, Warning, None, "The Harness's native modules are not built for this system.", "Use Linux, macOS or Windows on x64 or arm64.", outside},
+	{HarnessNotFound, Error, Manual, "No installation is on PATH, in the npx cache or linked from the home.", "Install the Harness, or name it with --dsh.", outside},
+	{VersionUnknown, Warning, None, "The installation's package.json has no readable version.", "Install the Harness afresh.", outside},
+	{VersionUnsupported, Warning, None, "The Harness is older or newer than the versions that the Doctor knows.", "Rely on boot more than on scan.", outside},
+	{InstallationBroken, Error, Manual, "The installation lacks files, has Cordis packages that do not fit it, or fails with a stock profile.", "Install the Harness afresh. The Doctor changes no profile for it.", stopsBoot | outside},
+	{OnlineVersion, Info, None, "With --online: the newest Harness that npm offers.", "Nothing is needed.", outside},
+	{OnlineCheckFailed, Info, None, "With --online: npm could not be asked.", "Check the network and npm's registry setting.", outside},
+
+	{NoProfiles, Warning, None, "The home has no profile.", "Start the Harness once, or check DSH_HOME.", 0},
+	{ProfileMissing, Error, Manual, "The named profile does not exist, and is not one that the Harness creates.", "Check the name.", 0},
+	{ManifestMissing, Error, Confirmation, "The profile's package.json is gone. The Harness refuses a custom profile, and recreates its own without your plugins.", "Restores it from the checkpoint, or rebuilds it from pnpm's records. Plugins installed since are kept.", 0},
+	{ManifestInvalid, Error, Automatic, "The profile's package.json is not strict JSON, or not an object.", "Mends encoding, commas, quotes and comments. Otherwise restores or rebuilds it.", stopsBoot},
+	{ManifestReset, Warning, Confirmation, "The profile's package.json is the stock one, while plugins are still installed and locked.", "Lists the installed plugins again.", 0},
+	{BundlesInvalid, Error, Confirmation, "dsh.profile.bundles is not a list of names.", "Rewrites it as a list of the names that it holds.", stopsBoot},
+	{CoreBundleMissing, Error, Confirmation, "The bundle list lacks the Harness's own bundles.", "Puts them back, first in the list.", 0},
+	{BundleOrder, Warning, Confirmation, "A bundle overrides rows of the Harness before they exist, so its changes are lost.", "Moves the Harness's own bundles to the front.", 0},
+	{BundleUnlisted, Info, None, "A dependency is a bundle but is not in the bundle list.", "Nothing is needed.", 0},
+	{DuplicateBundle, Error, Automatic, "One bundle is listed twice, or mounted under two names.", "Lists it once. Of two names, the package's own stays.", stopsBoot},
+	{WorkspaceInvalid, Warning, Automatic, "pnpm-workspace.yaml does not parse, so dsh plugin fails.", "Mends it, sets the broken lines aside, or writes a stock one.", 0},
+	{CordisYmlInvalid, Error, Manual, "A folder stands where the Harness writes cordis.yml. The file's content never matters.", "Move the folder away.", 0},
+
+	{DependencyMissing, Error, Confirmation, "A dependency or a listed bundle is not installed. It is a warning when nothing loads it.", "Reinstalls it, offline unless --online. Otherwise corrects a misspelt name, or removes it from the profile.", stopsBoot},
+	{BrokenLink, Error, Confirmation, "A link: dependency points at a folder that is gone.", "Removes it from the profile.", stopsBoot},
+	{BundleInvalid, Error, Confirmation, "A listed package is no bundle, or its package.json or patch is missing or invalid.", "Goes back to the version that worked, reinstalls it, or unmounts it.", stopsBoot},
+	{EntryMissing, Error, Confirmation, "A plugin's package lacks the file that its row imports, often because it was never built.", "Goes back to the version that worked, reinstalls it, or switches it off.", stopsBoot},
+	{CoreShadowed, Warning, Manual, "The profile has its own copy of a Harness package, which is loaded in place of the installation's. It is an error when it stops the boot.", "If it stops the boot, removes the copy and keeps the plugin that brought it. Otherwise, update or remove that plugin.", 0},
+	{VersionLineMix, Warning, Manual, "The profile holds Harness packages of another version than the installation's.", "Update the plugins that brought them.", 0},
+	{FallbackNotLink, Error, Automatic, "profiles/node_modules has real folders where the Harness keeps links.", "Sets the folders aside.", stopsBoot},
+	{ExternalPluginSource, Info, None, "Plugins were installed from files or folders on this computer.", "Keep those where they are.", 0},
+	{NonRegistryDependency, Info, None, "Plugins were installed from git or a URL.", "Nothing is needed.", 0},
+
+	{PatchInvalid, Error, Automatic, "A patch file does not parse, is empty, or is not a list of mappings.", "Mends encoding, tabs, quotes and a stray []. Otherwise turns the broken entries into comments, and brings them back from the checkpoint.", stopsBoot},
+	{RowInvalid, Error, Confirmation, "An insert is not a list, or an inserted row names no plugin.", "Makes it a list, or comments the row out. A bundle with such a row is unmounted.", stopsBoot},
+	{DuplicateRow, Error, Confirmation, "Two rows in one list have the same id.", "Turns your row into an override or gives it another id. Of two bundles, unmounts the one that adds nothing, or else the newer.", stopsBoot},
+	{NameUnresolved, Error, Confirmation, "An enabled row names a package or a file that does not exist.", "Switches the row off.", stopsBoot},
+	{PathNotURL, Error, Confirmation, "A row names a Windows path, which Node takes for a URL.", "Writes it as a file: URL.", stopsBoot},
+	{OverrideUnmatched, Warning, Manual, "The Harness skips a patch entry. It is only an info when the row is simply gone.", "Correct the entry's id or name, or delete it.", 0},
+	{CoreRowDisabled, Error, Confirmation, "A row that the Harness ships and needs is switched off.", "Offers to switch it back on.", afterStart},
+	{PluginDisabled, Info, None, "You or the Doctor switched a plugin off. It is a warning for disabled: no, which also means off.", "dsh-doctor enable brings back what the Doctor switched off.", 0},
+
+	{SettingsInvalid, Error, Automatic, "The settings file does not parse, or is not a mapping.", "Mends it. Otherwise turns the broken sections into comments, and brings them back from the checkpoint.", stopsBoot},
+	{CredentialsMode, Error, Confirmation, "Other users can access the credentials file.", "Sets its mode to 600.", stopsBoot},
+	{CredentialsShape, Error, Manual, "The Harness refuses the content of the credentials file, for instance after a newer Harness rewrote it.", "Edit it yourself. The Doctor never changes or copies it.", stopsBoot | outside},
+	{DotenvReserved, Error, Confirmation, "A .env file sets a variable that only the launching environment may set.", "Comments the line out in the home's .env. A project's file is yours to edit.", stopsBoot},
+	{DotenvDirectory, Info, None, ".env is a folder, which the Harness complains of and ignores.", "Nothing is needed.", 0},
+	{StorageInvalid, Error, Confirmation, "A file in storages is not valid JSON, has another format version, or holds a bad record.", "Clears a cache. Rebuilds another store from its sound records, or sets it aside.", stopsBoot},
+	{SessionCorrupt, Error, Manual, "A session log is damaged or misplaced, and stops the boot.", "Move that session's folder out of sessions.", stopsBoot},
+	{Permission, Error, Manual, "Your account may not read or write a file that the Harness needs. It is a warning when only saving fails.", "Take ownership of the file.", outside},
+	{StaleLock, Warning, Automatic, "A lock file of a Harness that has ended keeps settings or credentials from being saved.", "Removes the lock.", 0},
+	{NotChecked, Warning, None, "A file is past one of the Doctor's limits.", "Run boot, which lets the Harness judge it.", 0},
+	{NoCheckpoint, Info, None, "The profile has no healthy checkpoint.", "Run checkpoint while the Harness works.", 0},
+	{RepairInterrupted, Warning, Automatic, "A repair was killed, or is still running.", "Any command that may write first puts the files back.", 0},
+
+	{BootFailed, Error, Confirmation, "The Harness exits or hangs, and names no culprit.", "Finds the culprit by trial boots and repairs that. Otherwise restores files from the checkpoint.", 0},
+	{BootsDisagree, Error, Manual, "Trial boots contradict one another, so nobody is blamed.", "Run boot --isolate again.", 0},
+	{PluginFailed, Error, Confirmation, "A plugin cannot be imported, throws, hangs or ends the process.", "Goes back to the version that worked, reinstalls it, or takes back its config. Otherwise switches it off, or unmounts it.", 0},
+	{PluginConflict, Error, Confirmation, "Plugins that each work alone fail together.", "Switches off the one that depends on the other, or else the newer.", 0},
+	{ConfigRejected, Error, Confirmation, "A plugin rejects a value in an override, or the override lacks a required key.", "Repairs, restores or drops that key, and keeps the plugin on.", 0},
+	{PluginPending, Error, Confirmation, "A plugin waits for a service that nothing provides.", "Goes back to the version that worked, or switches it off.", 0},
+	{NativeModuleMissing, Error, Confirmation, "A plugin's native code is not built, or was built for another Node.js.", "Reinstalls it, or switches it off.", 0},
+	{LinkedResolution, Error, Confirmation, "A linked checkout cannot import a package, as it lies outside the profile.", "Switches it off. Install its dependencies in the checkout to keep it.", 0},
+	{PortInUse, Error, Manual, "Another program, or a Harness with another home, has the port.", "Close it, or use another port. The Doctor ends no program.", outside},
+	{PortExcluded, Error, Manual, "The system does not allow the port, for instance as Windows has reserved it.", "Use another port.", outside},
+}

@@ -1,0 +1,90 @@
+package harness
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"dsh-doctor/internal/disk"
+)
+
+// finder looks packages up along Node's node_modules path. It remembers which folders
+// exist, since a profile asks for some 140 names that mostly miss the same folders.
+type finder struct {
+	draft   Draft
+	folders map[string]bool
+}
+
+// find returns the folder of the package name as seen from the folder from, or "".
+func (f *finder) find(from, name string) string {
+	for dir := from; ; dir = filepath.Dir(dir) {
+		if filepath.Base(dir) != ModulesName {
+			if found := f.in(filepath.Join(dir, ModulesName), name); found != "" {
+				return found
+			}
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// in returns the folder of the package name in one node_modules folder, or "".
+func (f *finder) in(modules, name string) string {
+	dir := filepath.Join(modules, name)
+	parent := filepath.Dir(dir)
+	exists, known := f.folders[parent]
+	if !known {
+		if f.folders == nil {
+			f.folders = map[string]bool{}
+		}
+		exists = Exists(parent)
+		f.folders[parent] = exists
+	}
+	if exists && !f.draft.Removes(dir) && Exists(filepath.Join(dir, ManifestName)) {
+		return dir
+	}
+	return ""
+}
+
+// Entry is a name in a node_modules folder.
+type Entry struct {
+	Name, Path string
+	IsLink     bool
+}
+
+// ListModules lists a node_modules folder, looking inside scopes and leaving out pnpm's own files.
+func (s Setup) ListModules(dir string) []Entry {
+	return slices.DeleteFunc(listModules(dir, ""), func(e Entry) bool { return s.Draft.Removes(e.Path) })
+}
+
+// ListScope lists one scope of a node_modules folder. The scope ends in a slash.
+func (s Setup) ListScope(dir, scope string) []Entry {
+	return listModules(filepath.Join(dir, scope), scope)
+}
+
+func listModules(dir, scope string) (list []Entry) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := dir + string(filepath.Separator) + entry.Name()
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case scope == "" && strings.HasPrefix(entry.Name(), "@"):
+			list = append(list, listModules(path, entry.Name()+"/")...)
+		default:
+			list = append(list, Entry{scope + entry.Name(), path, disk.IsLink(entry.Type())})
+		}
+	}
+	return list
+}
+
+// BlockedLinks lists what stands in profiles/node_modules where the Harness must put a link.
+func (s Setup) BlockedLinks() []Entry {
+	if s.Install == nil || !s.Install.Dialect.KeepsFallbackLinks {
+		return nil
+	}
+	return slices.DeleteFunc(s.ListModules(s.Home.Fallback()), func(e Entry) bool {
+		return e.IsLink || s.Install.Linked()[e.Name] == ""
+	})
+}

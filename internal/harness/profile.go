@@ -1,0 +1,159 @@
+package harness
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"dsh-doctor/internal/yamlfile"
+)
+
+// Profile is a profile as the Harness would compose it. It is not safe for concurrent use.
+type Profile struct {
+	Setup
+	Name, Dir string
+	Manifest  Manifest
+	// Bundles holds each listed name once.
+	Bundles []*Bundle
+	// Layers are in the order in which they apply, a bundle that is listed twice only once.
+	Layers           []*Layer
+	Patch, HomePatch *Layer
+	// Tree is composed from the layers that are sound.
+	Tree
+
+	finder   finder
+	packages map[string]*Package
+}
+
+// Bundle is a name in the manifest's bundle list.
+type Bundle struct {
+	Name string
+	// Index is where the name first stands in the list.
+	Index int
+	// Package is nil when the name leads nowhere.
+	Package *Package
+	Shipped bool
+	Layers  []*Layer
+}
+
+// Sound reports whether the Harness can read the bundle and its patches.
+func (b *Bundle) Sound() bool {
+	return len(b.Layers) > 0 && !strings.HasPrefix(string(b.Package.File.Data), "\ufeff") &&
+		!slices.ContainsFunc(b.Layers, func(l *Layer) bool { return !l.Sound() })
+}
+
+// Load reads and composes the named profile.
+func (s Setup) Load(name string) *Profile {
+	p := &Profile{Setup: s, Name: name, Dir: s.Home.ProfileDir(name), finder: finder{draft: s.Draft}, packages: map[string]*Package{}}
+	p.Manifest = ParseManifest(s.Read(p.Path(ManifestName)))
+	oldHeadless := name == "headless" && slices.Equal(p.Manifest.Bundles, []string{BaseBundle, WebBundle, HeadlessBundle})
+	if p.Manifest.File.Missing() || oldHeadless {
+		p.Manifest.Bundles = p.Template() // the Harness writes this list before it reads
+	}
+
+	var parsing sync.WaitGroup
+	add := func(kind LayerKind, bundle *Bundle, path string) *Layer {
+		layer := &Layer{Kind: kind, Bundle: bundle}
+		p.Layers = append(p.Layers, layer)
+		parsing.Go(func() { layer.YAML = s.readPatch(path, layer.Shipped()) })
+		return layer
+	}
+	for index, listed := range p.Manifest.Bundles {
+		if p.Bundle(listed) != nil {
+			continue
+		}
+		bundle := p.findBundle(listed, index)
+		p.Bundles = append(p.Bundles, bundle)
+		if bundle.Package != nil {
+			for _, path := range bundle.Package.Patches() {
+				bundle.Layers = append(bundle.Layers, add(BundleLayer, bundle, path))
+			}
+		}
+	}
+	p.Patch = add(ProfileLayer, nil, p.Path(PatchName))
+	p.HomePatch = add(HomeLayer, nil, s.Home.Path(PatchName))
+	for _, path := range s.Overlays {
+		add(OverlayLayer, nil, path)
+	}
+	parsing.Wait()
+	p.Tree = compose(p.Layers)
+	return p
+}
+
+// After loads the profile as it would be after changes.
+func (p *Profile) After(changes Draft) *Profile { return p.With(changes).Load(p.Name) }
+
+func (s Setup) readPatch(path string, shipped bool) YAML {
+	read := func() YAML { return ParseYAML(s.Read(path), yamlfile.Patch) }
+	if !shipped {
+		return read()
+	}
+	cached, _ := s.Install.layers.LoadOrStore(path, sync.OnceValue(read))
+	return cached.(func() YAML)()
+}
+
+// findBundle looks in the installation first, then in the profile.
+func (p *Profile) findBundle(name string, index int) *Bundle {
+	dir := ""
+	if p.Install != nil {
+		dir = p.finder.find(p.Install.Dir, name)
+	}
+	shipped := dir != "" && strings.HasPrefix(name, Scope)
+	for _, modules := range filepath.SplitList(os.Getenv("NODE_PATH")) {
+		if dir == "" {
+			dir = p.finder.in(modules, name)
+		}
+	}
+	if dir == "" {
+		dir = p.finder.find(p.Dir, name)
+	}
+	return &Bundle{Name: name, Index: index, Package: p.packageIn(dir), Shipped: shipped}
+}
+
+// Path is a file in the profile's folder.
+func (p *Profile) Path(name string) string { return filepath.Join(p.Dir, name) }
+
+// Modules is the profile's own node_modules.
+func (p *Profile) Modules() string { return p.Path(ModulesName) }
+
+// Lockfile reads the profile's pnpm lockfile.
+func (p *Profile) Lockfile() Lockfile {
+	return ParseLockfile(p.ReadUpTo(p.Path(LockfileName), 8*MaxConfigBytes))
+}
+
+// Template is the bundle list with which the Harness creates this profile, or nil for a custom one.
+func (p *Profile) Template() []string { return p.Dialect().Templates[p.Name] }
+
+// Bundle is the listed bundle with that name, or nil.
+func (p *Profile) Bundle(name string) *Bundle {
+	for _, bundle := range p.Bundles {
+		if bundle.Name == name {
+			return bundle
+		}
+	}
+	return nil
+}
+
+// Composed reports whether every layer went into the tree, so that what it lacks is really absent.
+func (p *Profile) Composed() bool {
+	return (p.Manifest.Sound() || p.Manifest.File.Missing()) &&
+		!slices.ContainsFunc(p.Bundles, func(b *Bundle) bool { return !b.Sound() }) &&
+		!slices.ContainsFunc(p.Layers, func(l *Layer) bool { return !l.Sound() })
+}
+
+// InstalledBundles lists the bundles in the profile's node_modules, whatever the manifest says.
+func (p *Profile) InstalledBundles() (names []string) {
+	for _, entry := range p.ListModules(p.Modules()) {
+		if p.Local(entry.Name).IsBundle() && p.ShippedDir(entry.Name) == "" {
+			names = append(names, entry.Name)
+		}
+	}
+	return names
+}
+
+// PluginCommand is the user's command line for `dsh plugin` on this profile.
+func (p *Profile) PluginCommand(args ...string) []string {
+	return p.Install.CommandLine(append([]string{"plugin", "--profile", p.Name}, args...)...)
+}

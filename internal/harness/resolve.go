@@ -1,0 +1,199 @@
+package harness
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"dsh-doctor/internal/jsonfile"
+)
+
+// Obstacle is why a row's name cannot be imported.
+type Obstacle int
+
+// The obstacles that reading can find.
+const (
+	NoObstacle Obstacle = iota
+	NotInstalled
+	BadPackageManifest
+	NotExported
+	NoSuchFile
+	WindowsPath
+)
+
+// Module is what a row's name leads to.
+type Module struct {
+	Obstacle Obstacle
+	// PackageName is empty for a path, a URL or a built-in.
+	PackageName string
+	// Shipped says that the installation provides the package. Package is then not read.
+	Shipped bool
+	Package *Package
+	// Path is the file to import, where that is known.
+	Path string
+}
+
+// PackageNameOf is the package in a bare specifier, and empty for any other.
+func PackageNameOf(specifier string) string {
+	if specifier == "" || strings.ContainsAny(specifier[:1], "./#") || strings.Contains(specifier, ":") {
+		return ""
+	}
+	parts := strings.SplitN(specifier, "/", 3)
+	if specifier[0] == '@' && len(parts) > 1 {
+		return parts[0] + "/" + parts[1]
+	}
+	return parts[0]
+}
+
+// Resolve finds a row's name as the Harness's import will, once it has refreshed its links.
+func (p *Profile) Resolve(specifier string) Module {
+	name := PackageNameOf(specifier)
+	if name == "" {
+		return p.resolvePath(specifier)
+	}
+	module := Module{PackageName: name, Package: p.Local(name)}
+	if module.Package == nil {
+		if module.Shipped = p.ShippedDir(name) != ""; module.Shipped {
+			return module
+		}
+		module.Package = p.packageIn(p.finder.find(p.Dir, name))
+	}
+	switch {
+	case module.Package == nil:
+		module.Obstacle = NotInstalled
+	case module.Package.Invalid:
+		module.Obstacle = BadPackageManifest
+	default:
+		module.Path, module.Obstacle = module.Package.Entry("." + specifier[len(name):])
+	}
+	return module
+}
+
+// Local is the package that the profile itself has installed under name, or nil.
+func (p *Profile) Local(name string) *Package { return p.packageIn(p.finder.in(p.Modules(), name)) }
+
+// ShippedDir is the folder of a package that the installation offers to plugins, or "".
+func (p *Profile) ShippedDir(name string) string {
+	if p.Install == nil {
+		return ""
+	}
+	if strings.HasPrefix(name, Scope) {
+		if dir := p.finder.find(p.Install.Dir, name); dir != "" {
+			return dir
+		}
+	}
+	return p.Install.Linked()[name]
+}
+
+// ShippedPackage reads the package that ShippedDir finds, or returns nil.
+func (p *Profile) ShippedPackage(name string) *Package { return p.packageIn(p.ShippedDir(name)) }
+
+func (p *Profile) packageIn(dir string) *Package {
+	if dir != "" && p.packages[dir] == nil {
+		p.packages[dir] = readPackage(dir)
+	}
+	return p.packages[dir]
+}
+
+func (p *Profile) resolvePath(specifier string) Module {
+	if len(specifier) > 2 && specifier[1] == ':' && strings.ContainsAny(specifier[2:3], `/\`) {
+		return Module{Obstacle: WindowsPath}
+	}
+	ref, err := url.Parse(strings.ReplaceAll(specifier, `\`, "/"))
+	if err != nil || ref.Host != "" || ref.Path == "" || ref.Scheme != "" && ref.Scheme != "file" {
+		return Module{}
+	}
+	path := ref.Path
+	if strings.HasPrefix(path, ".") {
+		path = filepath.Join(p.Dir, path)
+	} else if runtime.GOOS == "windows" && len(path) > 2 && path[2] == ':' {
+		path = path[1:]
+	}
+	module := Module{Path: filepath.Clean(path)}
+	if !isFile(module.Path) {
+		module.Obstacle = NoSuchFile
+	}
+	return module
+}
+
+// FileURL is the file: URL of an absolute path.
+func FileURL(path string) string {
+	path = strings.ReplaceAll(path, `\`, "/")
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(path, "/")}).String()
+}
+
+// Entry is the file that Node imports for a subpath such as "." or "./startup".
+// The path is empty where exports are too intricate to judge by reading.
+func (p *Package) Entry(subpath string) (string, Obstacle) {
+	var candidates []string
+	switch {
+	case p.Field("exports") != nil:
+		target, obstacle := p.exported(subpath)
+		if target == "" {
+			return "", obstacle
+		}
+		candidates = []string{target}
+	case subpath != ".":
+		candidates = []string{subpath}
+	default:
+		if main := p.Text("main"); main != "" {
+			candidates = []string{main, main + ".js", main + ".json", main + ".node", main + "/index.js"}
+		}
+		candidates = append(candidates, "index.js", "index.json", "index.node")
+	}
+	for _, candidate := range candidates {
+		if path := filepath.Join(p.Dir, candidate); isFile(path) {
+			return path, NoObstacle
+		}
+	}
+	return filepath.Join(p.Dir, candidates[0]), NoSuchFile
+}
+
+func (p *Package) exported(subpath string) (string, Obstacle) {
+	exports, _ := p.Field("exports").(map[string]any)
+	bySubpath, hasPattern := false, false
+	for key := range exports {
+		bySubpath = bySubpath || strings.HasPrefix(key, ".")
+		hasPattern = hasPattern || strings.Contains(key, "*")
+	}
+	switch {
+	case !bySubpath && subpath == ".":
+		return p.exportTarget("exports")
+	case exports[subpath] != nil:
+		return p.exportTarget("exports", subpath)
+	case hasPattern && subpath != ".":
+		return "", NoObstacle
+	}
+	return "", NotExported
+}
+
+// exportTarget follows conditions in the order in which the manifest lists them.
+func (p *Package) exportTarget(path ...string) (string, Obstacle) {
+	switch target := p.Field(path...).(type) {
+	case string:
+		return target, NoObstacle
+	case map[string]any:
+		keys := make([]any, len(path))
+		for i, key := range path {
+			keys[i] = key
+		}
+		conditions := jsonfile.Keys([]byte(strings.TrimPrefix(string(p.File.Data), "\ufeff")), keys...)
+		for _, condition := range conditions {
+			if slices.Contains([]string{"node", "import", "module-sync", "node-addons", "default"}, condition) {
+				if file, obstacle := p.exportTarget(append(slices.Clip(path), condition)...); obstacle == NoObstacle {
+					return file, obstacle
+				}
+			}
+		}
+		return "", NotExported
+	}
+	return "", NoObstacle
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}

@@ -1,0 +1,157 @@
+package recover
+
+import (
+	"io/fs"
+	"slices"
+
+	"dsh-doctor/internal/checkpoint"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/scan"
+)
+
+// Step is a rung of the repair ladder.
+type Step int
+
+// The ladder, from the smallest repair to the largest.
+const (
+	Mend Step = iota + 1
+	ChangeOne
+	Restore
+	Synthesize
+)
+
+// Risk says whether an action needs the user's consent.
+type Risk string
+
+// The risks of an action.
+const (
+	Safe              Risk = "safe"
+	NeedsConfirmation Risk = "confirmation"
+)
+
+// Action is one repair, worked out down to the byte.
+type Action struct {
+	ID                 string       `json:"id"`
+	IssueCode          finding.Code `json:"issueCode"`
+	Kind               string       `json:"kind"`
+	Title              finding.Text `json:"title"`
+	Description        finding.Text `json:"description"`
+	Profile            string       `json:"profile,omitempty"`
+	File               string       `json:"file,omitempty"`
+	Target             string       `json:"target,omitempty"`
+	SourceCheckpointID string       `json:"sourceCheckpointId,omitempty"`
+	Risk               Risk         `json:"risk"`
+	Reversible         bool         `json:"reversible"`
+	NeedsRestart       bool         `json:"needsRestart"`
+
+	Step    Step                  `json:"step"`
+	Changes []checkpoint.FileDiff `json:"changes"`
+	// Undo is the command that brings back a plugin which the action switches off.
+	Undo string `json:"undo,omitempty"`
+	// Cause is the fault that the action repairs, if a fault asked for it. Shown says that a prompt has shown both.
+	Cause finding.Finding `json:"-"`
+	Shown bool            `json:"-"`
+
+	changes []change
+	// installs says that pnpm must run after the changes.
+	installs bool
+	// setsAside says that the pre-repair checkpoint will hold the only copy of something.
+	setsAside bool
+}
+
+// change is what happens to one path.
+type change struct {
+	path string
+	as   checkpoint.EntryType
+	// before is the content that was read, and after the content to write. Nil means absent.
+	before, after []byte
+	// mode is the permission to set, or that of a new file.
+	mode fs.FileMode
+	// tree is the folder to put at path. Empty means none.
+	tree string
+}
+
+// draft is the action's effect in memory, and whether that is its whole effect.
+func (a *Action) draft() (draft harness.Draft, whole bool) {
+	draft, whole = harness.Draft{}, !a.installs
+	for _, c := range a.changes {
+		if c.as == checkpoint.ModeOnly || c.tree != "" {
+			whole = false
+		} else {
+			draft[c.path] = c.after
+		}
+	}
+	return draft, whole
+}
+
+// edit builds an action. Its Subject always shows the profile with the changes so far.
+type edit struct {
+	scan.Subject
+	*Action
+	failed bool
+}
+
+func newEdit(s scan.Subject, step Step, kind string) *edit {
+	risk := NeedsConfirmation
+	if step == Mend || step == Restore {
+		risk = Safe
+	}
+	return &edit{Subject: s, Action: &Action{ID: scan.NewID(), Kind: kind, Profile: s.Name, Step: step, Risk: risk, Reversible: true, NeedsRestart: true}}
+}
+
+// write replaces a file with the result of an editing function. Nil content removes it.
+func (e *edit) write(path string) func(content []byte, err error) {
+	return func(content []byte, err error) {
+		file := e.ReadUpTo(path, harness.MaxStorageBytes)
+		_, inHome := harness.Within(string(e.Home), path)
+		if e.failed = e.failed || err != nil || !inHome || file.Err != nil && !file.Missing(); e.failed {
+			return
+		}
+		if i := slices.IndexFunc(e.changes, func(c change) bool { return c.path == path }); i >= 0 {
+			e.changes[i].after = content
+		} else if file.Missing() {
+			e.changes = append(e.changes, change{path: path, after: content, mode: 0o600})
+		} else {
+			e.changes = append(e.changes, change{path: path, before: append([]byte{}, file.Data...), after: content})
+		}
+		e.Subject = e.After(harness.Draft{path: content})
+	}
+}
+
+// removeTrees takes folders away. They stay in the pre-repair checkpoint.
+func (e *edit) removeTrees(paths ...string) {
+	gone := harness.Draft{}
+	for _, path := range paths {
+		e.changes, gone[path] = append(e.changes, change{path: path, as: checkpoint.Tree}), nil
+	}
+	e.Subject = e.After(gone)
+}
+
+func (e *edit) fromCheckpoint() { e.SourceCheckpointID = e.Baseline().ID }
+
+// done returns the action, or nil when an edit failed or there is nothing to do.
+func (e *edit) done(title, description finding.Text) *Action {
+	e.changes = slices.DeleteFunc(e.changes, func(c change) bool { return c.as == checkpoint.Content && sameContent(c.before, c.after) })
+	if e.failed || len(e.changes) == 0 && !e.installs {
+		return nil
+	}
+	e.Title, e.Description, e.Changes = title, description, []checkpoint.FileDiff{}
+	for _, c := range e.changes {
+		switch {
+		case c.path == checkpoint.LedgerPath(e.Subject.Profile):
+		case c.as == checkpoint.Content:
+			e.Changes = append(e.Changes, checkpoint.FileChange{Path: c.path, Then: c.before, Now: c.after}.Diff())
+		case c.as == checkpoint.Tree && c.tree == "":
+			e.Changes = append(e.Changes, checkpoint.FileDiff{File: c.path, Status: "removed"})
+		default:
+			e.Changes = append(e.Changes, checkpoint.FileDiff{File: c.path, Status: "changed"})
+		}
+	}
+	if len(e.Changes) > 0 {
+		e.File = e.Changes[0].File
+	}
+	return e.Action
+}
+
+func sameContent(a, b []byte) bool { return (a == nil) == (b == nil) && string(a) == string(b) }

@@ -1,0 +1,142 @@
+package recover
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"dsh-doctor/internal/finding"
+)
+
+// maxRepairs ends a run in which each repair only uncovers another fault.
+const maxRepairs = 100
+
+// isOpen reports whether the run may yet repair a finding.
+func (r *run) isOpen(f finding.Finding) bool {
+	repairable := f.Recoverability == finding.Automatic || f.Recoverability == finding.Confirmation
+	return f.Severity != finding.Info && repairable && remediesFor(f.Code) != nil && !r.settled[f.Identity()]
+}
+
+// climb repairs one fault after another, each with the smallest action that clears it.
+func (r *run) climb(ctx context.Context) (keep bool, err error) {
+	for len(r.accepted) < maxRepairs && !r.unproved {
+		next := slices.IndexFunc(r.now.issues, r.isOpen)
+		if next < 0 && r.now.boot != nil {
+			break
+		}
+		if next < 0 {
+			r.now, err = r.diagnose(ctx, r.now.Subject, true)
+		} else {
+			err = r.repair(ctx, r.now.issues[next])
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return false, err
+		}
+	}
+	// Repairs are kept beside a fault that is not ours to touch, but not beside one that defeated us: then we may have misjudged.
+	defeated := slices.ContainsFunc(r.now.issues, func(f finding.Finding) bool {
+		return f.Severity == finding.Error && r.settled[f.Identity()] && !r.withheld[f.Identity()]
+	})
+	return len(r.accepted) == 0 || !defeated && len(r.accepted) < maxRepairs, nil
+}
+
+// repair climbs the ladder for one finding.
+func (r *run) repair(ctx context.Context, f finding.Finding) error {
+	r.out.Found = append(r.out.Found, f)
+	var skipped *Action
+	refused := false
+	for _, remedy := range remediesFor(f.Code) {
+		for _, action := range remedy(r.now.Subject, f) {
+			if action == nil {
+				continue
+			}
+			if action.IssueCode, action.Cause = f.Code, f; refused {
+				action.Risk = NeedsConfirmation // a no to one repair is not a yes to a larger one
+			}
+			if action.Risk == NeedsConfirmation && !r.Yes && !r.DryRun && r.Ask == nil {
+				if skipped == nil || skipped.installs {
+					skipped = action
+					r.out.Confirmation = append(r.out.Confirmation, action)
+				}
+				continue
+			}
+			taken, declined, err := r.attempt(ctx, action, func(next state) bool { return r.clears(f, next) })
+			if taken || err != nil {
+				return err
+			}
+			refused = refused || declined
+		}
+	}
+	r.settled[f.Identity()], r.withheld[f.Identity()] = true, refused || skipped != nil
+	return nil
+}
+
+// attempt takes an action if it works and the user agrees. The user is asked only about an action
+// that has been shown to work, unless showing it means doing it.
+func (r *run) attempt(ctx context.Context, action *Action, works func(state) bool) (taken, declined bool, err error) {
+	_, drafted := action.draft()
+	if !drafted && r.DryRun {
+		r.accepted, r.unproved = append(r.accepted, action), true
+		return true, false, nil
+	}
+	if !drafted && !r.agrees(action) {
+		return false, true, nil
+	}
+	next, err := r.try(ctx, action, !slices.ContainsFunc(r.now.static.Findings, sameAs(action.Cause)))
+	var failed installError
+	switch {
+	case errors.As(err, &failed):
+		r.out.Run.Results = append(r.out.Run.Results, Result{action.ID, false, finding.Say("%s: %s", action.Title, failed.reason)})
+		return false, false, r.retract(ctx)
+	case err != nil:
+		return false, false, err
+	case !works(next):
+		return false, false, r.retract(ctx)
+	case drafted && !r.agrees(action):
+		return false, true, nil
+	}
+	r.accepted, r.now = append(r.accepted, action), next
+	return true, false, nil
+}
+
+func (r *run) agrees(action *Action) bool {
+	r.planned = time.Now()
+	if action.Risk == Safe || r.Yes || r.DryRun {
+		return true
+	}
+	if action.Shown = true; r.Ask(action) {
+		return true
+	}
+	r.out.Confirmation = append(r.out.Confirmation, action)
+	return false
+}
+
+func sameAs(f finding.Finding) func(finding.Finding) bool {
+	return func(other finding.Finding) bool { return other.Identity() == f.Identity() }
+}
+
+// clears reports whether a fault is gone in the next state, not merely hidden or renamed.
+func (r *run) clears(f finding.Finding, next state) bool {
+	if slices.ContainsFunc(next.issues, sameAs(f)) {
+		return false
+	}
+	if f.Severity != finding.Error && r.now.boot != nil && r.now.boot.Proved {
+		return next.boot != nil && next.boot.Proved // a Harness that works must go on working
+	}
+	if slices.ContainsFunc(r.now.static.Findings, sameAs(f)) {
+		return true
+	}
+	if next.boot.Proved {
+		return true
+	}
+	blamesNobody := f.Row == "" && f.Package == "" && f.File == ""
+	return !blamesNobody && !slices.ContainsFunc(next.issues, func(other finding.Finding) bool {
+		// A schema reports one bad key at a time.
+		nextKey := f.Code == finding.ConfigRejected && other.Code == finding.ConfigRejected
+		sameCulprit := f.Row != "" && other.Row == f.Row || f.Package != "" && other.Package == f.Package && (f.Row == "" || other.Row == "")
+		fromScan := slices.ContainsFunc(next.static.Findings, sameAs(other))
+		return fromScan && other.StopsBoot() || !fromScan && sameCulprit && !nextKey
+	})
+}

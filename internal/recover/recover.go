@@ -1,0 +1,257 @@
+// Package recover chooses repairs and runs the transaction. It is the only code that changes the user's files.
+//
+// A repair is first tried in memory: scanned, and booted in a shadow home. Only one that clears its
+// fault is offered and written. What cannot be tried that way, such as an install, is done for real and undone if it does not help.
+package recover
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"dsh-doctor/internal/boot"
+	"dsh-doctor/internal/checkpoint"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/scan"
+)
+
+const planLifetime = 10 * time.Minute
+
+var errExpired = errors.New("the plan is more than ten minutes old, so nothing was written; run the command again")
+
+// Options say what a run may do.
+type Options struct {
+	Boot                boot.Options
+	Yes, DryRun, Online bool
+	// Ask shows an action with its cause, and returns the user's answer. It is nil without a terminal.
+	Ask func(*Action) bool
+}
+
+// state is a profile, real or drafted, and what is wrong with it.
+type state struct {
+	scan.Subject
+	static scan.Result
+	// boot is nil while a scan alone shows that the Harness cannot start.
+	boot   *boot.Result
+	issues []finding.Finding
+}
+
+// run is one command's work on one profile.
+type run struct {
+	Options
+	setup    harness.Setup
+	examiner *boot.Examiner
+	tx       transaction
+	out      *Outcome
+
+	start, now state
+	// accepted are the actions behind now, of which the first written are on disk.
+	accepted []*Action
+	written  int
+	planned  time.Time
+	// settled marks the findings for which nothing more will be tried, and withheld those that only lacked consent.
+	settled, withheld map[string]bool
+	// unproved is set when a dry run has come to an action that it cannot try.
+	unproved bool
+}
+
+// Recover repairs what is wrong with a profile, as far as it is allowed to.
+func Recover(ctx context.Context, setup harness.Setup, profile string, options Options) (*Outcome, error) {
+	return execute(ctx, setup, profile, options, (*run).climb)
+}
+
+// execute wraps a way of choosing actions in the lock, the first diagnosis and the transaction.
+func execute(ctx context.Context, setup harness.Setup, profile string, options Options, choose func(*run, context.Context) (keep bool, err error)) (*Outcome, error) {
+	options.Boot.Isolate = true
+	r := &run{
+		Options: options, setup: setup, examiner: boot.NewExaminer(options.Boot), planned: time.Now(),
+		tx:      transaction{setup: setup, profile: profile, online: options.Online},
+		settled: map[string]bool{}, withheld: map[string]bool{},
+		out: &Outcome{Found: []finding.Finding{}, Confirmation: []*Action{}, Run: Run{
+			FormatVersion: checkpoint.FormatVersion, ID: scan.NewID(), StartedAt: checkpoint.Timestamp(time.Now()), Profile: profile, Results: []Result{},
+		}},
+	}
+	defer r.examiner.Close()
+	mayWrite := !options.DryRun && harness.Exists(string(setup.Home))
+	if mayWrite {
+		unlock, undone, err := Lock(ctx, setup)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+		if undone != nil {
+			r.out.Run.UndoneID = undone.ID
+		}
+	}
+
+	subject := scan.NewSubject(setup.Load(profile))
+	r.out.Plan.Fingerprint = checkpoint.Fingerprint(subject.Profile)
+	var err error
+	if r.start, err = r.diagnose(ctx, subject, true); err != nil {
+		return nil, err
+	}
+	r.now = r.start
+	keep, err := choose(r, ctx)
+	if err == nil && keep && !options.DryRun {
+		keep, err = r.writeAndVerify(ctx)
+	}
+	if err != nil || !keep {
+		if err = errors.Join(err, r.tx.rollBack()); err != nil {
+			return nil, err
+		}
+	} else if r.out.Run.CheckpointID, err = r.tx.commit(); err != nil {
+		return nil, err
+	}
+	r.conclude(keep)
+	if mayWrite {
+		err = r.keepRecords(keep)
+	}
+	return r.out, err
+}
+
+// diagnose scans, and boots unless the scan already shows a fault that can be worked on.
+func (r *run) diagnose(ctx context.Context, s scan.Subject, mustBoot bool) (state, error) {
+	st := state{Subject: s, static: scan.Run(s)}
+	st.issues = st.static.Findings
+	if !mustBoot && slices.ContainsFunc(st.issues, func(f finding.Finding) bool { return f.StopsBoot() && r.isOpen(f) }) {
+		return st, nil
+	}
+	var err error
+	if st.boot, err = r.examiner.Examine(ctx, s, st.issues); err == nil {
+		st.issues = st.boot.Issues
+	}
+	return st, err
+}
+
+// try returns the state after an action. One that cannot be drafted is carried out, with all before it.
+func (r *run) try(ctx context.Context, action *Action, mustBoot bool) (state, error) {
+	draft, whole := action.draft()
+	if whole {
+		return r.diagnose(ctx, r.now.After(draft), mustBoot)
+	}
+	r.Boot.Progress(action.Title)
+	if err := r.write(ctx, append(slices.Clone(r.accepted), action)); err != nil {
+		return state{}, err
+	}
+	return r.diagnose(ctx, r.onDisk(), mustBoot)
+}
+
+func (r *run) onDisk() scan.Subject {
+	return scan.Subject{Profile: r.setup.Load(r.start.Name), Baseline: r.start.Baseline}
+}
+
+// write brings the disk up to the end of actions.
+func (r *run) write(ctx context.Context, actions []*Action) error {
+	if len(actions) == r.written {
+		return nil
+	}
+	if time.Since(r.planned) > planLifetime {
+		return errExpired
+	}
+	r.examiner.Forget()
+	unwritten := actions[r.written:]
+	r.written = len(actions)
+	return r.tx.apply(ctx, unwritten)
+}
+
+// retract undoes an action that was carried out and did not help, by going back to the start and repeating the accepted ones that must be on disk.
+func (r *run) retract(ctx context.Context) error {
+	if r.written <= len(r.accepted) {
+		return nil
+	}
+	if err := r.tx.rollBack(); err != nil {
+		return err
+	}
+	r.written, r.planned = 0, time.Now()
+	r.examiner.Forget()
+	for i, action := range slices.Backward(r.accepted) {
+		if _, whole := action.draft(); !whole {
+			return r.write(ctx, r.accepted[:i+1])
+		}
+	}
+	return nil
+}
+
+// writeAndVerify writes what is still a draft. The trial that passed stands as proof only if the files are now those that it booted.
+func (r *run) writeAndVerify(ctx context.Context) (keep bool, err error) {
+	if len(r.accepted) == 0 {
+		return true, nil
+	}
+	tried, worked := checkpoint.Fingerprint(r.now.Profile), r.now.boot != nil && r.now.boot.Proved
+	if err := r.write(ctx, r.accepted); err != nil {
+		return false, err
+	}
+	written := r.onDisk()
+	if r.now.boot != nil && checkpoint.Fingerprint(written.Profile) == tried {
+		r.now.Subject = written
+		return true, nil
+	}
+	r.now, err = r.diagnose(ctx, written, true)
+	return err == nil && (r.now.boot.Proved || !worked), err
+}
+
+// conclude fills in the outcome.
+func (r *run) conclude(kept bool) {
+	out, end := r.out, r.now
+	if !kept || r.DryRun {
+		end = r.start
+	}
+	out.Found = finding.Tidy(append(out.Found, slices.DeleteFunc(slices.Concat(r.start.issues, r.now.issues), func(f finding.Finding) bool { return f.Severity != finding.Error })...))
+	out.Report = scan.NewReport(r.setup, []scan.Subject{end.Subject}, scan.Result{Findings: end.issues, Tally: end.static.Tally})
+	out.Plan.ID, out.Plan.ScanID, out.Plan.Actions = scan.NewID(), out.Report.ID, slices.Concat([]*Action{}, r.accepted, out.Confirmation)
+	out.Plan.CreatedAt, out.Plan.ExpiresAt = checkpoint.Timestamp(r.planned), checkpoint.Timestamp(r.planned.Add(planLifetime))
+	if out.Plan.Actions == nil {
+		out.Plan.Actions = []*Action{}
+	}
+	out.Boot = Boots{After: end.boot, Count: r.examiner.Boots}
+	if r.start.boot.Status != boot.Passed {
+		out.Boot.Before = r.start.boot
+	}
+	out.Run.FinishedAt, out.Run.Verification = checkpoint.Timestamp(time.Now()), verify(end)
+
+	if r.DryRun {
+		out.Run.Phase, out.Boot.After, out.Run.Verification = Ready, r.now.boot, verify(r.now)
+		if r.unproved {
+			out.Boot.After, out.Run.Verification = nil, verify(state{static: r.now.static, issues: r.now.issues})
+		}
+		return
+	}
+	for _, action := range r.accepted {
+		result := Result{action.ID, true, action.Title}
+		if !kept {
+			result = Result{action.ID, false, finding.Say("%s: not kept, as the Harness still did not start", action.Title)}
+		}
+		out.Run.Results = append(out.Run.Results, result)
+	}
+	switch {
+	case !kept || !out.Run.Error.IsZero() || !end.boot.OK() && end.boot.Status != boot.Degraded || finding.Count(end.issues).Fails(false):
+		out.Run.Phase = Failed
+	case end.boot.Status == boot.AlreadyRunning && slices.ContainsFunc(r.accepted, func(a *Action) bool { return a.NeedsRestart }):
+		out.Run.Phase = RestartRequired
+	default:
+		out.Run.Phase = Recovered
+	}
+	if out.Run.Phase == Failed && out.Run.Error.IsZero() {
+		out.Run.Error = finding.Say("Errors remain that the Doctor cannot repair.")
+		if len(out.Confirmation) > 0 {
+			out.Run.Error = finding.Say("A repair needs your confirmation.")
+		}
+	}
+}
+
+// keepRecords refreshes the healthy checkpoint after a proved boot, and adds the run to the history.
+func (r *run) keepRecords(kept bool) error {
+	if kept && r.now.boot.Healthy() && len(r.setup.Overlays) == 0 {
+		saved, err := SaveCheckpoint(r.setup, r.now.Name, r.now.boot.Fingerprint)
+		if err != nil {
+			return err
+		}
+		if saved.IsHealthy() {
+			r.out.Run.HealthyID = saved.ID
+			r.out.Report.Drop(finding.NoCheckpoint)
+		}
+	}
+	return errors.Join(checkpoint.Prune(r.setup.Home, r.now.Name), remember(r.setup, r.out.Run))
+}

@@ -1,0 +1,70 @@
+package recover
+
+import (
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/scan"
+)
+
+// remedy proposes actions for a finding, the best first. A nil action is one that does not apply.
+type remedy func(scan.Subject, finding.Finding) []*Action
+
+func one(action *Action) []*Action { return []*Action{action} }
+
+// remediesFor is the ladder for each kind of fault. Static checks and boots share codes, so each repair is written once.
+func remediesFor(code finding.Code) []remedy {
+	// What to do with a plugin that cannot be made to work.
+	giveUp := []remedy{disablePlugin, unmountPlugin, revertEntries, dropNewcomer}
+	switch code {
+	case finding.ManifestInvalid:
+		return []remedy{mendManifest, rebuildManifest}
+	case finding.ManifestMissing, finding.ManifestReset:
+		return []remedy{rebuildManifest}
+	case finding.BundlesInvalid:
+		return []remedy{mendBundleList}
+	case finding.CoreBundleMissing, finding.BundleOrder:
+		return []remedy{arrangeBundles}
+	case finding.DuplicateBundle:
+		return []remedy{unlistRepeats, removeAlias}
+	case finding.PatchInvalid, finding.SettingsInvalid, finding.WorkspaceInvalid:
+		return []remedy{repairYAML, restoreFile}
+	case finding.RowInvalid:
+		return []remedy{reshapeRows, unmountPlugin, revertEntries, dropNewcomer}
+	case finding.DuplicateRow:
+		return []remedy{mergeUserRow, goBackAVersion, unmountOverlap, revertEntries, dropNewcomer}
+	case finding.DependencyMissing:
+		return []remedy{reinstall, respellBundle, removeMissing}
+	case finding.BrokenLink:
+		return []remedy{removeMissing}
+	case finding.BundleInvalid:
+		return []remedy{goBackAVersion, reinstall, unmountPlugin, dropNewcomer}
+	case finding.PathNotURL:
+		return append([]remedy{writeFileURL}, giveUp...)
+	case finding.NameUnresolved:
+		return append([]remedy{goBackAVersion}, giveUp...)
+	case finding.EntryMissing, finding.NativeModuleMissing:
+		return append([]remedy{goBackAVersion, reinstall}, giveUp...)
+	case finding.PluginFailed, finding.LinkedResolution:
+		return append([]remedy{goBackAVersion, reinstall, dropOverride}, giveUp...)
+	case finding.PluginPending, finding.PluginConflict:
+		return append([]remedy{goBackAVersion}, giveUp...)
+	case finding.ConfigRejected:
+		return append([]remedy{repairKey, goBackAVersion, dropOverride}, giveUp...)
+	case finding.CoreRowDisabled:
+		return []remedy{switchBackOn, unmountPlugin}
+	case finding.CoreShadowed:
+		return []remedy{removeCoreCopy}
+	case finding.FallbackNotLink:
+		return []remedy{clearFallback}
+	case finding.CredentialsMode:
+		return []remedy{tightenMode}
+	case finding.DotenvReserved:
+		return []remedy{commentOutVariables}
+	case finding.StorageInvalid:
+		return []remedy{repairStore}
+	case finding.StaleLock:
+		return []remedy{removeLock}
+	case finding.BootFailed:
+		return []remedy{restoreFile}
+	}
+	return nil
+}

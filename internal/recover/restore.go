@@ -1,0 +1,206 @@
+package recover
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"dsh-doctor/internal/checkpoint"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/scan"
+	"dsh-doctor/internal/yamlfile"
+)
+
+// revertEntries takes the user's entries for one row back to the checkpoint, and keeps all others. It never switches anything on.
+func revertEntries(s scan.Subject, f finding.Finding) []*Action {
+	baseline := s.Baseline()
+	if baseline == nil || f.Row == "" {
+		return nil
+	}
+	e := newEdit(s, Restore, "restore-checkpoint-file")
+	e.fromCheckpoint()
+	e.Target = f.Row
+	for _, then := range []*harness.Layer{baseline.Then.Patch, baseline.Then.HomePatch} {
+		path := then.File.Path
+		current := func() *yamlfile.Doc { return harness.ParseYAML(e.Read(path), yamlfile.Patch).Doc }
+		if baseline.Entry(path) == nil || current() == nil {
+			continue
+		}
+		differs := func(item *yamlfile.Node, from []*yamlfile.Node) bool {
+			return slices.Equal(idsIn(item), []string{f.Row}) && !slices.ContainsFunc(from, func(other *yamlfile.Node) bool { return yamlfile.Equal(item, other) })
+		}
+		reverted := false
+		for index, item := range slices.Backward(current().Root.Items) {
+			if doc := current(); differs(item, then.Items()) && !item.Get("disabled").Truthy() {
+				e.write(path)(doc.RemoveItem(doc.Root, index, note("not in the last healthy checkpoint")))
+				reverted = true
+			}
+		}
+		for index, item := range then.Items() {
+			if doc := current(); reverted && differs(item, doc.Root.Items) {
+				e.write(path)(doc.Insert(doc.Root, placeFor(doc.Root, item), then.Doc.ItemText(then.Root(), index)))
+			}
+		}
+	}
+	return one(e.done(finding.Say("Take the entries for row %q back to checkpoint %s", f.Row, baseline.ShortID()), finding.Say("Every other change since then stays.")))
+}
+
+// restoreFile is the last resort, for a fault that no entry explains: one whole file, then all. Later edits go with it, so it asks.
+func restoreFile(s scan.Subject, f finding.Finding) (actions []*Action) {
+	baseline := s.Baseline()
+	if baseline == nil {
+		return nil
+	}
+	changed := slices.DeleteFunc(baseline.Files(s.Profile), func(c checkpoint.FileChange) bool { return f.File != "" && c.Path != f.File })
+	restore := func(files []checkpoint.FileChange) {
+		e := newEdit(s, Restore, "restore-checkpoint-file")
+		e.fromCheckpoint()
+		e.Risk, e.setsAside = NeedsConfirmation, true
+		var names []string
+		for _, file := range files {
+			e.write(file.Path)(file.Then, nil)
+			names = append(names, filepath.Base(file.Path))
+		}
+		actions = append(actions, e.done(finding.Say("Restore %s from checkpoint %s", finding.List(names), baseline.ShortID()),
+			finding.Say("Your later edits stay in the pre-repair checkpoint.")))
+	}
+	for _, file := range changed {
+		if file.Path != s.Path(harness.LockfileName) && file.Path != s.Path(harness.WorkspaceName) || f.File != "" {
+			restore([]checkpoint.FileChange{file})
+		}
+	}
+	if len(changed) > 1 {
+		restore(changed)
+	}
+	return actions
+}
+
+// wholly lists the ways to go all the way back to a checkpoint: with pnpm where the packages differ, and
+// without it if they differ only by extra ones.
+func wholly(s scan.Subject, to *checkpoint.Checkpoint) ([]*Action, error) {
+	changes, err := changesToRestore(to, func(checkpoint.Entry) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	baseline, err := to.Open(s.Setup)
+	if err != nil {
+		return nil, err
+	}
+	build := func(installs bool) *Action {
+		e := newEdit(s, Restore, "reset-to-healthy")
+		e.IssueCode, e.SourceCheckpointID, e.changes, e.installs, e.setsAside = finding.Reset, to.ID, slices.Clone(changes), installs, true
+		return e.done(finding.Say("Go back to checkpoint %s", to.ShortID()), finding.Say("Every config file, and the plugins, become as they were on %s.", to.CreatedAt))
+	}
+	then, now := baseline.Then.Manifest.Dependencies, s.Manifest.Dependencies
+	lacking := slices.ContainsFunc(baseline.Then.Manifest.DependencyNames(), func(name string) bool {
+		installed := s.Local(name)
+		if to.Packages == nil {
+			return to.IsHealthy() && (installed == nil || now[name] != "" && now[name] != then[name])
+		}
+		version, had := to.Packages[name]
+		return had && (installed == nil || installed.Version != version || now[name] != "" && now[name] != then[name])
+	})
+	switch {
+	case to.Entry(s.Modules()) != nil || !baseline.Then.Manifest.Sound():
+	case lacking:
+		return one(build(true)), nil
+	case to.IsHealthy() && !maps.Equal(then, now):
+		return []*Action{build(true), build(false)}, nil
+	}
+	return one(build(false)), nil
+}
+
+// Reset goes wholly back to the newest healthy checkpoint, if a boot of that passes.
+func Reset(ctx context.Context, setup harness.Setup, profile string, options Options) (*Outcome, error) {
+	return execute(ctx, setup, profile, options, func(r *run, ctx context.Context) (bool, error) {
+		baseline := r.now.Baseline()
+		if baseline == nil {
+			r.out.Run.Error = finding.Say("There is no healthy checkpoint to go back to. Run recover without --reset.")
+			return true, nil
+		}
+		actions, err := wholly(r.now.Subject, baseline.Checkpoint)
+		if err != nil || actions[0] == nil {
+			return true, err
+		}
+		for _, action := range actions {
+			if action != nil && r.Ask != nil {
+				action.Risk = NeedsConfirmation
+			}
+		}
+		return r.takeOne(ctx, actions, finding.Say("The Harness does not start with that checkpoint's files either, so nothing was changed."))
+	})
+}
+
+// takeOne takes the first of the actions after which a boot passes. failure says what it means if none does.
+func (r *run) takeOne(ctx context.Context, actions []*Action, failure finding.Text) (keep bool, err error) {
+	for _, action := range actions {
+		if action == nil {
+			continue
+		}
+		if action.Risk == NeedsConfirmation && !r.Yes && !r.DryRun && r.Ask == nil {
+			r.out.Confirmation = append(r.out.Confirmation, action)
+			break
+		}
+		taken, declined, err := r.attempt(ctx, action, func(next state) bool {
+			if !next.boot.Healthy() {
+				r.out.Found = append(r.out.Found, slices.DeleteFunc(slices.Clone(next.issues), func(f finding.Finding) bool { return f.Severity == finding.Info })...)
+			}
+			return next.boot.Healthy()
+		})
+		if taken || err != nil {
+			return taken, err
+		}
+		if declined {
+			break
+		}
+	}
+	if r.out.Run.Error = failure; len(r.out.Confirmation) > 0 {
+		r.out.Run.Error = finding.Say("The change needs your confirmation.")
+	}
+	return true, nil
+}
+
+// RolledBack is the checkpoint that a rollback restored.
+type RolledBack struct {
+	*checkpoint.Checkpoint
+	// UndoID holds the files as they were before. It is empty when they already matched.
+	UndoID  string                `json:"undoCheckpointId,omitempty"`
+	Changes []checkpoint.FileDiff `json:"changes"`
+}
+
+// Rollback restores the checkpoint with that id or prefix, byte for byte. It does not boot: the user may well want a broken state back.
+func Rollback(ctx context.Context, setup harness.Setup, id string, online bool) (*RolledBack, error) {
+	to, err := checkpoint.Find(setup.Home, id)
+	if err != nil {
+		return nil, err
+	}
+	unlock, _, err := Lock(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	actions, err := wholly(scan.NewSubject(setup.Load(to.Profile)), to)
+	if err != nil {
+		return nil, err
+	}
+	result, tx := &RolledBack{Checkpoint: to, Changes: []checkpoint.FileDiff{}}, transaction{setup: setup, profile: to.Profile, online: online}
+	for _, action := range actions {
+		if action == nil {
+			return result, nil
+		}
+		if err = tx.apply(ctx, one(action)); err == nil {
+			result.Changes = action.Changes
+			if result.UndoID, err = tx.commit(); err != nil {
+				return nil, err
+			}
+			return result, checkpoint.Prune(setup.Home, to.Profile)
+		}
+		if undoErr := tx.rollBack(); undoErr != nil || !errors.As(err, &installError{}) {
+			return nil, errors.Join(err, undoErr)
+		}
+	}
+	return nil, err
+}

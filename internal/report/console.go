@@ -1,0 +1,92 @@
+package report
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/recover"
+)
+
+// Console is the stream for progress and questions.
+type Console struct {
+	*Printer
+	mutex sync.Mutex
+	// stop ends the spinner. It is nil while none is drawn.
+	stop func()
+}
+
+// NewConsole wraps a printer, usually that of standard error.
+func NewConsole(printer *Printer) *Console { return &Console{Printer: printer} }
+
+// IsTerminal reports whether a person can see the stream.
+func (c *Console) IsTerminal() bool { return c.width > 0 }
+
+// Progress shows what is being done, on a line that the next replaces. Off a terminal it is silent.
+func (c *Console) Progress(doing finding.Text) {
+	if c.Clear(); !c.IsTerminal() {
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	text, began := wrap(c.safe(doing.String()), c.width-10)[0], time.Now()
+	done, drawn := make(chan struct{}), make(chan struct{})
+	c.stop = func() {
+		close(done)
+		<-drawn
+	}
+	go func() {
+		defer close(drawn)
+		for frame := 0; ; frame++ {
+			line := fmt.Sprintf("%c %s  %ds", `|/-\`[frame%4], text, int(time.Since(began).Seconds()))
+			_, _ = fmt.Fprint(c.out, "\r"+c.faint.Render(line))
+			select {
+			case <-done:
+				_, _ = fmt.Fprint(c.out, "\r"+strings.Repeat(" ", c.width-1)+"\r")
+				return
+			case <-time.After(120 * time.Millisecond):
+			}
+		}
+	}()
+}
+
+// Clear removes the progress line.
+func (c *Console) Clear() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.stop != nil {
+		c.stop()
+		c.stop = nil
+	}
+}
+
+// Asker returns a function that shows a fault and its repair, and reads yes or no. Anything but a yes is a no.
+func (c *Console) Asker(ctx context.Context, in io.Reader) func(*recover.Action) bool {
+	answers, lastCause := bufio.NewReader(in), ""
+	return func(action *recover.Action) bool {
+		c.Clear()
+		if cause := action.Cause; cause.Code != "" && cause.Identity() != lastCause {
+			c.finding(cause, false)
+			lastCause = cause.Identity()
+		}
+		c.action("repair", c.cyan, action, true)
+		_, _ = fmt.Fprint(c.out, c.bold.Render(finding.Say("Make this change? [y/N]").String())+" ")
+		answer := make(chan string, 1)
+		go func() {
+			line, _ := answers.ReadString('\n')
+			answer <- strings.ToLower(strings.TrimSpace(line))
+		}()
+		defer c.blank()
+		select {
+		case <-ctx.Done():
+			return false
+		case line := <-answer:
+			return line == "y" || line == "yes" || line == "是" || line == "ｙ"
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package scan
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/proc"
+)
+
+func noAccess(path string, cause finding.Text) finding.Finding {
+	return NoAccess(harnessCannotStart(cause)).At(finding.InFile(path))
+}
+
+// NoAccess is the finding for a file that the user's account may not use.
+func NoAccess(title finding.Text) finding.Finding {
+	return finding.New(finding.Permission, title, finding.Say("This often follows a run with sudo or as administrator. No plugin is at fault.")).
+		Try(finding.Say("Give your account ownership of it, with permission to read and write."), "")
+}
+
+func checkPermissions(s Subject) (found findings) {
+	unwritable := func(path string) bool { return harness.Exists(path) && !disk.Writable(path) }
+	for _, dir := range []string{string(s.Home), s.Home.Path("profiles"), s.Dir} {
+		if _, err := os.Stat(dir + string(filepath.Separator) + "."); errors.Is(err, fs.ErrPermission) {
+			return findings{noAccess(dir, finding.Say("a folder of its home cannot be opened"))}
+		}
+	}
+	root := s.Path(harness.RootConfigName)
+	switch info, err := os.Stat(root); {
+	case err == nil && info.IsDir():
+		found = append(found, finding.New(finding.CordisYmlInvalid, s.CannotStart(finding.Say("%s is a folder", harness.RootConfigName)),
+			finding.Say("The Harness writes this file anew at every start, so its content never matters, but it must be a file.")).At(finding.InFile(root)).
+			Try(finding.Say("Move the folder away, then scan again:"), finding.Doctor(s.Name, "scan")))
+	case err == nil && unwritable(root):
+		found = append(found, noAccess(root, finding.Say("%s cannot be written", harness.RootConfigName)))
+	case err != nil && unwritable(s.Dir):
+		found = append(found, noAccess(s.Dir, finding.Say("the profile's folder cannot be written")))
+	}
+	for _, path := range []string{string(s.Home), s.Locate(harness.SessionsPlace), s.Locate(harness.StoragesPlace)} {
+		if unwritable(path) {
+			found = append(found, NoAccess(finding.Say("The Harness cannot save your work: a folder cannot be written")).At(finding.InFile(path)).As(finding.Warning))
+		}
+	}
+	return found
+}
+
+// checkLocks finds the lock files that a killed Harness left, which make every later save fail.
+func checkLocks(setup harness.Setup) (found findings) {
+	const longestSave = 10 * time.Second
+	for _, name := range []string{harness.SettingsName, harness.CredentialsName} {
+		path := setup.Home.Path(name + ".lock")
+		file := setup.Read(path)
+		if file.Err != nil {
+			continue
+		}
+		pid, err := strconv.Atoi(strings.TrimSpace(string(file.Data)))
+		if info, statErr := os.Stat(path); err == nil && proc.Alive(pid) || err != nil && (statErr != nil || time.Since(info.ModTime()) < longestSave) {
+			continue
+		}
+		found = append(found, finding.New(finding.StaleLock, finding.Say("The Harness cannot save %s: a stale lock is in the way", name),
+			finding.Say("The process that held this lock is gone, and the Harness never removes it.")).At(finding.InFile(path)))
+	}
+	return found
+}

@@ -1,0 +1,102 @@
+package scan
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"dsh-doctor/internal/dotenv"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/yamlfile"
+)
+
+// checkCredentials quotes nothing from the file, not even a key: a pasted secret can end up as one.
+func checkCredentials(s Subject) (found findings) {
+	path := s.Locate(harness.CredentialsPlace)
+	file := s.Read(path)
+	if path == "" || file.Missing() {
+		return nil
+	}
+	if file.Err != nil {
+		return unreadable(file, finding.CredentialsShape)
+	}
+	name := filepath.Base(path)
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+		found = append(found, s.onlyInHome(finding.New(finding.CredentialsMode, harnessCannotStart(finding.Say("other users can access %s", name)),
+			finding.Say("Its mode is %03o, and the Harness accepts only a file that is private to its owner (600).", uint32(info.Mode().Perm()))).At(finding.InFile(path))))
+	}
+	if problem, offset := s.credentialsProblem(harness.ParseYAML(file, yamlfile.Settings)); !problem.IsZero() {
+		found = append(found, finding.New(finding.CredentialsShape, harnessCannotStart(finding.Say("it refuses %s", name)),
+			problem.Then(finding.Say("The Doctor never changes this file."))).At(finding.Position(path, file.Data, offset)).
+			Try(finding.Say("Edit it so that each line reads NAME: value, or move it away and enter your key again in the Harness. Then check:"), finding.Doctor(s.Name, "scan")))
+	}
+	return found
+}
+
+func (s Subject) credentialsProblem(parsed harness.YAML) (problem finding.Text, offset int) {
+	root := parsed.Root()
+	switch version := root.Get("version"); {
+	case parsed.Syntax != nil:
+		return finding.Say("It cannot be parsed: %s.", finding.Say(parsed.Syntax.Reason)), parsed.Syntax.Offset
+	case !parsed.IsMapOrEmpty():
+		return finding.Say("It must be a mapping, with a colon and a space after each name."), root.Start
+	case root == nil:
+		return problem, 0
+	case version != nil && version.Kind == yamlfile.Number && s.Dialect().VersionedCredentials:
+		return problem, 0
+	case version != nil && version.Kind == yamlfile.Number:
+		return finding.Say("A newer Harness rewrote it in a layout with version and refs, which this one cannot read. Use the newer Harness, or give each its own DSH_HOME."), version.Start
+	}
+	for _, pair := range root.Pairs {
+		switch {
+		case !isEnvName(pair.Key):
+			return finding.Say("A name may hold only letters, digits and underscores, and may not start with a digit."), pair.KeyStart
+		case pair.Value.Kind == yamlfile.Null || pair.Value.Kind == yamlfile.String && pair.Value.Text == "":
+			return finding.Say("A name has no value. Remove the line instead."), pair.KeyStart
+		case pair.Value.Kind != yamlfile.String:
+			return finding.Say("A value is %s and must be text. Put it in quotes.", pair.Value.Kind), pair.KeyStart
+		}
+	}
+	return problem, 0
+}
+
+func isEnvName(name string) bool {
+	const digits, letters = "0123456789", "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	return name != "" && strings.Trim(name, digits+letters) == "" && !strings.Contains(digits, name[:1])
+}
+
+func checkDotenvs(setup harness.Setup) (found findings) {
+	for _, path := range setup.Dotenvs() {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			found = append(found, finding.New(finding.DotenvDirectory, finding.Say(".env is a folder, so the Harness ignores it"),
+				finding.Say("It prints \"failed to load .env\" and goes on. A Python environment often has this name.")).At(finding.InFile(path)))
+			continue
+		}
+		file := setup.Read(path)
+		var names []string
+		var place finding.Place
+		for _, entry := range dotenv.Parse(file.Data) {
+			if !harness.IsReservedName(entry.Name) {
+				continue
+			}
+			if names == nil {
+				place = finding.Position(path, file.Data, entry.Start)
+			}
+			names = append(names, entry.Name)
+		}
+		if names == nil {
+			continue
+		}
+		f := finding.New(finding.DotenvReserved, harnessCannotStart(finding.Say("a .env file sets %s", finding.List(names))),
+			finding.Say("Only the environment that launches the Harness may set this, because it decides what code runs or where requests go.")).At(place).About(names...)
+		if path == setup.Home.Path(harness.DotenvName) {
+			f = f.Try(finding.Say("Then set the variable in your shell, if you still need it."), "")
+		} else {
+			f = f.Needing(finding.Manual).Try(finding.Say("This file belongs to your project, so the Doctor leaves it alone. Move the variable to your shell, or start the Harness in another folder."), "")
+		}
+		found = append(found, f)
+	}
+	return found
+}

@@ -1,0 +1,95 @@
+package scan
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/jsonfile"
+	"dsh-doctor/internal/storage"
+	"dsh-doctor/internal/yamlfile"
+)
+
+// describeNonMap says why a YAML file is not the mapping that it must be.
+func describeNonMap(parsed harness.YAML) (finding.Text, finding.Place) {
+	if parsed.Syntax != nil {
+		return finding.Say("It cannot be parsed: %s.", finding.Say(parsed.Syntax.Reason)), syntaxAt(parsed)
+	}
+	root := parsed.Root()
+	return finding.Say("It must be a mapping of names to values."),
+		finding.Span(parsed.File.Path, parsed.File.Data, root.Start, root.End, finding.Say("%s, not a mapping", root.Kind))
+}
+
+// onlyInHome leaves a file outside the home to its owner.
+func (s Subject) onlyInHome(f finding.Finding) finding.Finding {
+	if _, inside := harness.Within(string(s.Home), f.File); !inside {
+		return f.Needing(finding.Manual)
+	}
+	return f
+}
+
+// Settings reads the settings file, which is empty where the profile has none.
+func (s Subject) Settings() harness.YAML {
+	path := s.Locate(harness.SettingsPlace)
+	if path == "" || !s.Dialect().ReadsSettingsFile {
+		return harness.YAML{File: harness.File{Err: os.ErrNotExist}}
+	}
+	return harness.ParseYAML(s.Read(path), yamlfile.Settings)
+}
+
+func checkSettings(s Subject) findings {
+	settings := s.Settings()
+	file := settings.File
+	switch {
+	case file.Missing() || settings.IsMapOrEmpty() || filepath.Ext(file.Path) == ".json" && jsonfile.Check(file.Data) == nil:
+		return nil
+	case file.Err != nil:
+		return unreadable(file, finding.SettingsInvalid)
+	case settings.Syntax != nil && settings.Syntax.Limit:
+		return notChecked(file.Path, finding.Say("It is past the Doctor's limits: %s.", finding.Say(settings.Syntax.Reason)))
+	}
+	message, place := describeNonMap(settings)
+	_, _, mendable := yamlfile.Mend(file.Data, yamlfile.Settings, yamlfile.Map)
+	f := finding.New(finding.SettingsInvalid, harnessCannotStart(finding.Say("%s is not valid", filepath.Base(file.Path))), message).At(place)
+	return findings{s.onlyInHome(s.automaticIf(mendable, f))}
+}
+
+func checkWorkspace(s Subject) findings {
+	workspace := harness.ParseYAML(s.Read(s.Path(harness.WorkspaceName)), yamlfile.Patch)
+	// pnpm knows more tags than a patch may hold, so the second, more lenient parser has a say.
+	if workspace.File.Err != nil || workspace.IsMapOrEmpty() || harness.ParseYAML(workspace.File, yamlfile.Settings).IsMapOrEmpty() {
+		return nil
+	}
+	message, place := describeNonMap(workspace)
+	_, _, mendable := yamlfile.Mend(workspace.File.Data, yamlfile.Patch, yamlfile.Map)
+	return findings{s.automaticIf(mendable, finding.New(finding.WorkspaceInvalid,
+		finding.Say("Profile %q cannot install or remove plugins: %s is not valid", s.Name, harness.WorkspaceName),
+		message.Then(finding.Say("The Harness still starts, but pnpm refuses to run."))).At(place))}
+}
+
+func checkStorages(s Subject) (found findings) {
+	stores := s.Stores()
+	for _, path := range slices.Sorted(maps.Keys(stores)) {
+		store, file := stores[path], s.ReadUpTo(path, harness.MaxStorageBytes)
+		if file.Err != nil {
+			if !file.Missing() {
+				found = append(found, unreadable(file, finding.StorageInvalid)...)
+			}
+			continue
+		}
+		damage := storage.Inspect(store, file.Data)
+		if damage == nil {
+			continue
+		}
+		f := finding.New(finding.StorageInvalid, harnessCannotStart(finding.Say("the store %s is damaged", filepath.Base(path))),
+			finding.Say("The Harness refuses it because %s. Your conversations are not in this file.", damage.Reason)).At(finding.InFile(path))
+		if store.Cache || damage.Lossless {
+			f = f.Needing(finding.Automatic)
+		}
+		found = append(found, s.onlyInHome(f))
+	}
+	return found
+}

@@ -1,0 +1,120 @@
+package scan
+
+import (
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"dsh-doctor/internal/checkpoint"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+)
+
+// Version is the Doctor's own. A release build sets it.
+var Version = "0.5.0"
+
+// Report is the result of the scan command.
+type Report struct {
+	ID          string            `json:"id"`
+	Environment Environment       `json:"environment"`
+	Profiles    []ProfileInfo     `json:"profiles"`
+	Issues      []finding.Finding `json:"issues"`
+	Summary     finding.Summary   `json:"summary"`
+	Checks      Tally             `json:"checks"`
+}
+
+// Environment describes the machine.
+type Environment struct {
+	DoctorVersion string         `json:"doctorVersion"`
+	SupportedDsh  string         `json:"supportedDsh"`
+	DshHome       string         `json:"dshHome"`
+	Node          string         `json:"node"`
+	Platform      string         `json:"platform"`
+	Online        bool           `json:"online"`
+	GeneratedAt   string         `json:"generatedAt"`
+	DshVersion    string         `json:"dshVersion,omitempty"`
+	DshPath       string         `json:"dshPath,omitempty"`
+	DshOrigin     harness.Origin `json:"dshOrigin,omitempty"`
+}
+
+// ProfileInfo describes one profile.
+type ProfileInfo struct {
+	Name         string   `json:"name"`
+	Path         string   `json:"path"`
+	Exists       bool     `json:"exists"`
+	DshVersion   string   `json:"dshVersion,omitempty"`
+	Dependencies []string `json:"dependencies"`
+	Bundles      []string `json:"bundles"`
+}
+
+// Profiles checks the machine and the named profiles, side by side, and returns the profiles as read.
+func Profiles(setup harness.Setup, names []string) (*Report, []Subject) {
+	subjects, results := make([]Subject, len(names)), make([]Result, len(names))
+	var checking sync.WaitGroup
+	for i, name := range names {
+		checking.Go(func() {
+			subjects[i] = NewSubject(setup.Load(name))
+			results[i].checkProfile(subjects[i])
+		})
+	}
+	var all Result
+	if len(names) == 1 {
+		all.checkMachine(setup, names[0])
+	} else {
+		all.checkMachine(setup, "")
+	}
+	if len(names) == 0 {
+		all.add(checkNoProfiles(setup))
+	}
+	checking.Wait()
+	for _, result := range results {
+		all.Findings = append(all.Findings, result.Findings...)
+		all.Passed, all.Skipped = all.Passed+result.Passed, all.Skipped+result.Skipped
+	}
+	return NewReport(setup, subjects, all), subjects
+}
+
+// NewReport describes a setup and what was found in it.
+func NewReport(setup harness.Setup, subjects []Subject, result Result) *Report {
+	report := &Report{ID: NewID(), Profiles: []ProfileInfo{}, Checks: result.Tally, Environment: Environment{
+		DoctorVersion: Version, SupportedDsh: harness.TestedVersion, DshHome: string(setup.Home),
+		Platform: harness.Platform(), GeneratedAt: checkpoint.Timestamp(time.Now()),
+	}}
+	env := &report.Environment
+	if version := setup.Node.Version(); version != "" {
+		env.Node = "v" + version
+	}
+	if in := setup.Install; in != nil {
+		env.DshVersion, env.DshPath, env.DshOrigin = in.Version, in.Dir, in.Origin
+	}
+	for _, s := range subjects {
+		report.Profiles = append(report.Profiles, ProfileInfo{
+			Name: s.Name, Path: s.Dir, Exists: harness.Exists(s.Dir), DshVersion: env.DshVersion,
+			Dependencies: append([]string{}, s.Manifest.DependencyNames()...), Bundles: append([]string{}, s.Manifest.Bundles...),
+		})
+	}
+	report.Add(result.Findings...)
+	return report
+}
+
+// Add puts more findings in the report.
+func (r *Report) Add(found ...finding.Finding) {
+	r.Issues = finding.Tidy(append(r.Issues, found...))
+	r.Summary = finding.Count(r.Issues)
+}
+
+// Drop removes the findings with a code, once they no longer hold.
+func (r *Report) Drop(code finding.Code) {
+	r.Issues = slices.DeleteFunc(slices.Clone(r.Issues), func(f finding.Finding) bool { return f.Code == code })
+	r.Summary = finding.Count(r.Issues)
+}
+
+// NewID makes a random UUID.
+func NewID() string {
+	var b [16]byte
+	_, _ = rand.Read(b[:]) // documented never to fail
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}

@@ -1,0 +1,105 @@
+package scan
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/jsonfile"
+	"dsh-doctor/internal/yamlfile"
+)
+
+// CannotStart words the gravest consequence for this profile.
+func (s Subject) CannotStart(cause finding.Text) finding.Text {
+	return finding.Say("Profile %q cannot start: %s", s.Name, cause)
+}
+
+func harnessCannotStart(cause finding.Text) finding.Text {
+	return finding.Say("The Harness cannot start: %s", cause)
+}
+
+// Fault is a finding that stops this profile where fatal, and elsewhere costs it a plugin.
+func (s Subject) Fault(fatal bool, code finding.Code, cause, message finding.Text) finding.Finding {
+	if fatal {
+		return finding.New(code, s.CannotStart(cause), message).As(finding.Error)
+	}
+	return finding.New(code, finding.Say("Profile %q runs without a plugin: %s", s.Name, cause), message).As(finding.Warning)
+}
+
+// NodeAt points at a node of a layer.
+func NodeAt(layer *harness.Layer, node *yamlfile.Node, label finding.Text) finding.Place {
+	return finding.Span(layer.File.Path, layer.File.Data, node.Start, node.End, label)
+}
+
+// RowAt points at one key of a row, where that was last set, or else at the row.
+func RowAt(row *harness.Row, key string, label finding.Text) finding.Place {
+	if setting := row.Last(key); setting != nil {
+		return NodeAt(setting.Layer, setting.Value, label)
+	}
+	return NodeAt(row.Layer, row.Node, label)
+}
+
+// JSONAt points at a value in a JSON file, or else at the file.
+func JSONAt(file harness.File, label finding.Text, path ...any) finding.Place {
+	if start, end, ok := jsonfile.Span(file.Data, path...); ok {
+		return finding.Span(file.Path, file.Data, start, end, label)
+	}
+	return finding.InFile(file.Path)
+}
+
+func syntaxAt(parsed harness.YAML) finding.Place {
+	e := parsed.Syntax
+	return finding.Span(parsed.File.Path, parsed.File.Data, e.Offset, e.Offset+e.Length, finding.Say(e.Reason))
+}
+
+// unreadable is the finding for a file that exists and could not be read.
+func unreadable(file harness.File, code finding.Code) findings {
+	name, place := filepath.Base(file.Path), finding.InFile(file.Path)
+	switch {
+	case errors.Is(file.Err, disk.ErrTooLarge):
+		return notChecked(file.Path, finding.Say("It is larger than the Doctor's limit for such a file."))
+	case errors.Is(file.Err, fs.ErrPermission):
+		return findings{noAccess(file.Path, finding.Say("%s cannot be read", name))}
+	}
+	return findings{finding.New(code, harnessCannotStart(finding.Say("%s is not a readable file", name)),
+		finding.Say("A folder, a pipe or a broken link stands where the Harness reads this file.")).
+		At(place).Needing(finding.Manual).Try(finding.Say("Move it out of the way, then scan again:"), finding.Doctor("", "scan"))}
+}
+
+func notChecked(path string, why finding.Text) findings {
+	return findings{finding.New(finding.NotChecked, finding.Say("%s was not checked", filepath.Base(path)), why).At(finding.InFile(path))}
+}
+
+// Closest returns the candidate that name is most likely a slip for, or "".
+func Closest(name string, candidates []string) (best string) {
+	least := min(len(name)/4, 3) + 1
+	unscoped := func(s string) string { return strings.ToLower(s[strings.LastIndex(s, "/")+1:]) }
+	for _, candidate := range candidates {
+		if distance := editDistance(unscoped(name), unscoped(candidate)); distance < least && candidate != name {
+			best, least = candidate, distance
+		}
+	}
+	return best
+}
+
+func editDistance(a, b string) int {
+	previous := make([]int, len(b)+1)
+	for j := range previous {
+		previous[j] = j
+	}
+	for i := range len(a) {
+		diagonal := previous[0]
+		previous[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, previous[j+1] = previous[j+1], min(diagonal, previous[j]+1, previous[j+1]+1)
+		}
+	}
+	return previous[len(b)]
+}
