@@ -166,12 +166,12 @@ func (a *adapter) documentSyntax() bool {
 	// js-yaml does not count a tab as indentation here.
 	opening := (atMargin || a.dialect == Patch && a.indent == 0) && !a.started && len(a.tokens) == 0
 	switch {
+	case (opening || a.ended) && a.dialect == Settings && strings.HasPrefix(rest, bom) && !strings.HasSuffix(a.text[:a.pos], bom):
+		a.enterLine(a.pos + len(bom))
 	case a.ended:
 		a.failLine(a.pos, ReasonDocuments)
 	case opening && rest[0] == '%':
 		a.readDirective()
-	case opening && a.dialect == Settings && strings.HasPrefix(rest, bom):
-		a.enterLine(a.pos + len(bom))
 	case opening && strings.HasPrefix(rest, "---") && (a.dialect == Patch || a.spaceAt(a.pos+3)):
 		a.started, a.directive = true, -1
 		a.pos += 3

@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -59,6 +60,9 @@ const (
 	readCost   = 256
 )
 
+// A file with more lines is not mended, and can only be set aside whole.
+const maxRepairLines = 600_000
+
 type mender struct {
 	dialect   Dialect
 	root      Kind
@@ -72,7 +76,7 @@ type mender struct {
 	named   bool               // the file seems to have anchors
 	anchors map[string]*anchor // of the entries kept so far
 	spent   int
-	stuck   bool // an entry cannot be mended, and may not be set aside
+	stuck   bool
 }
 
 func (m *mender) did(fix string) {
@@ -136,9 +140,13 @@ func (m *mender) mend(text string) (out string, ok bool) {
 }
 
 // repair works on one top-level entry at a time, so that a fault hides no other
-// and the cost grows with the size of the file, not with its square.
+// and the cost grows with the size of the file, not with its square. It sets
+// m.stuck if it gives up.
 func (m *mender) repair(text string) []line {
-	m.bom, m.eol, m.stuck = text[:textStart(text)], lineBreak(text), false
+	m.bom, m.eol = text[:textStart(text)], lineBreak(text)
+	if m.stuck = max(strings.Count(text, "\n"), strings.Count(text, "\r")) > maxRepairLines; m.stuck {
+		return nil
+	}
 	m.anchors, m.named = map[string]*anchor{}, strings.Contains(text, ": &") || strings.Contains(text, "- &")
 	lines := numberLines(text[len(m.bom):], m.eol)
 	if m.salvaging {
@@ -148,7 +156,7 @@ func (m *mender) repair(text string) []line {
 	m.step = usualStep(body)
 	entries := m.splitEntries(body)
 	if m.repairEntries(entries); m.stuck {
-		return lines
+		return nil
 	}
 	m.sweepColons(entries)
 	m.anchors = nil
@@ -161,7 +169,7 @@ const batchSize = 64
 func (m *mender) repairEntries(entries [][]line) {
 	for batch := range slices.Chunk(entries, batchSize) {
 		if len(batch) == batchSize {
-			if r := m.read(slices.Concat(batch...)); r.fault == nil && !r.root.flow {
+			if r := m.read(slices.Concat(batch...)); r.fault == nil && r.root != nil && !r.root.flow {
 				maps.Copy(m.anchors, r.anchors)
 				continue
 			}
@@ -258,7 +266,9 @@ func (m *mender) read(lines []line) reading {
 	r := reading{starts: make([]int, len(lines))}
 	for i, l := range lines {
 		r.starts[i] = text.Len()
-		if !l.aside {
+		if l.aside {
+			text.WriteByte('#')
+		} else {
 			text.WriteString(l.text)
 		}
 		text.WriteByte('\n')
@@ -269,13 +279,25 @@ func (m *mender) read(lines []line) reading {
 	if bad := m.misshapen(r.root); bad != nil {
 		r.fault = refuse(bad.Start, bad.End, reasonShape)
 	} else if r.fault == nil {
-		r.fault = m.unresolvable(r)
+		r.fault = cmp.Or(m.unresolvable(r), unjoinable(lines, r))
 	}
 	if r.fault != nil {
 		r.line = r.lineOf(r.fault.Offset)
 		r.col = min(r.fault.Offset-r.starts[r.line], len(lines[r.line].text))
 	}
 	return r
+}
+
+// unjoinable finds what parses alone, but would not beside other entries.
+func unjoinable(lines []line, r reading) *SyntaxError {
+	first := nextLive(lines, -1)
+	for i := first; i < len(lines); i = nextLive(lines, i) {
+		rootless := r.root == nil || r.root.Kind == Null
+		if isDocumentMarker(lines[i].text) || i == first && (rootless || !r.root.flow && indentOf(lines[i].text) > 0) {
+			return refuse(r.starts[i], r.starts[i], reasonShape)
+		}
+	}
+	return nil
 }
 
 // join writes the lines out, with those set aside as comments.

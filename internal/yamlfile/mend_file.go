@@ -7,7 +7,12 @@ import (
 
 // isHeader reports whether a line may stand before the document's first value.
 func isHeader(text string) bool {
-	return startsWithWord(text, "%YAML") || startsWithWord(text, "---") && !hasContent(text[3:])
+	return isVersion(text) || startsWithWord(text, "---") && !hasContent(text[3:])
+}
+
+func isVersion(text string) bool {
+	version := dissect(text).value
+	return startsWithAny(text, "%") && (version == "%YAML 1.1" || version == "%YAML 1.2")
 }
 
 // tidy removes what pasting and concatenation leave between entries, and slips
@@ -28,7 +33,7 @@ func (m *mender) tidy(lines []line) (header, body []line) {
 		}
 	}
 	first := nextLive(lines, -1)
-	if first < len(lines) && startsWithWord(lines[first].text, "%YAML") {
+	if first < len(lines) && isVersion(lines[first].text) {
 		first = nextLive(lines, first)
 	}
 	if first < len(lines) && startsWithAny(lines[first].text, "-") && isHeader(lines[first].text) {
@@ -70,13 +75,23 @@ func (m *mender) dropSeparators(lines []line) []line {
 		if isHeader(text) {
 			text = trim(dissect(text).afterValue)
 		}
-		if rest, found := cutEmptyCollection(text); found {
+		if rest, found := cutEmptyRoot(text); found {
 			m.did(FixStrayEmpty)
 			text = strings.TrimLeft(rest, " \t"+bom)
 		}
 		changed[i].text = text
 	}
 	return dropBlanked(lines, changed)
+}
+
+// cutEmptyRoot also knows the null that a tool writes for an empty document.
+func cutEmptyRoot(text string) (rest string, found bool) {
+	if startsWithAny(text, "n~") {
+		if p := dissect(text); p.key == "" && (p.value == "null" || p.value == "~") {
+			return p.afterValue, true
+		}
+	}
+	return cutEmptyCollection(text)
 }
 
 // dedentStart moves the first entries to the margin if they were pasted indented.

@@ -84,6 +84,10 @@ func (m *mender) retab(entry []line, _ reading) []line {
 			out[i].text = spaces(col) + strings.Repeat("- ", len(p.dashes)) + out[i].text[p.keyAt:]
 		}
 		p = dissect(correctColon(out[i].text))
+		// One tab for every depth leaves no trace of what was inside config.
+		if tabbed && above.key == "config" && above.opens() && p.keyAt == above.keyAt {
+			return nil
+		}
 		open, above = open.climb(p), p
 		if at := slices.IndexFunc(open, func(r rung) bool { return r.col == len(p.margin) }); tabbed && at >= 0 {
 			open[at].tabbed = margin
@@ -199,7 +203,7 @@ func (m *mender) addDash(entry []line, r reading) []line {
 		return nil
 	}
 	end := r.line + 1
-	for end < len(entry) && (whole || !startsWithWord(entry[end].text, "-")) {
+	for end < len(entry) && (whole || p.key == "insert" || !startsWithWord(entry[end].text, "-")) {
 		end++
 	}
 	m.did(FixDash)

@@ -72,7 +72,9 @@ func (m *mender) appendedAt(text string) int {
 	from := p.keyAt + quotedLength(p.value)
 	for _, start := range []string{"- id: ", "- insert:", "- {"} {
 		if i := strings.Index(text[from:], start); i > 0 {
-			if before := trim(text[:from+i]); !strings.HasSuffix(before, ":") && before != "#" {
+			before := trim(text[:from+i])
+			whole := strings.Contains(before, ": ") || startsWithAny(before, "-[#")
+			if whole && !strings.HasSuffix(before, ":") && before != "#" {
 				return from + i
 			}
 		}
@@ -94,7 +96,8 @@ func (m *mender) respell(entry []line, r reading) []line {
 		{FixSpace, spaceAfterColon, true},
 		{FixSpace, func(text string) string { return spaceAtFault(text, r) }, false},
 		{FixCurlyQuote, straightenQuotes, false},
-		{FixBackslash, func(text string) string { return keepBackslashes(text, r) }, false},
+		{FixBackslash, quoteDrivePath, true},
+		{FixBackslash, func(text string) string { return keepBackslashes(text, quoteAroundFault(text, r)) }, false},
 		{FixQuote, quoteReserved, true},
 		{FixQuote, func(string) string { return m.quoteAtFault(entry, r) }, false},
 	} {
@@ -205,14 +208,28 @@ func straightenQuotes(text string) string {
 	return text
 }
 
-// keepBackslashes puts a double-quoted path or pattern in single quotes.
-func keepBackslashes(text string, r reading) string {
-	open := r.col
-	if r.fault.Reason == ReasonEscape {
-		open = strings.LastIndexByte(text[:r.col], '"')
-	} else if r.fault.Reason != ReasonOpenQuote {
+// quoteDrivePath also catches "C:\temp", whose escapes are valid but not meant.
+func quoteDrivePath(text string) string {
+	p := dissect(text)
+	if strings.Index(p.value, `:\`) != len(`"C`) || strings.Contains(p.value, `:\\`) {
 		return text
 	}
+	return keepBackslashes(text, p.valueAt)
+}
+
+// quoteAroundFault is the column of the double quote that a fault lies in, or -1.
+func quoteAroundFault(text string, r reading) int {
+	switch r.fault.Reason {
+	case ReasonEscape:
+		return strings.LastIndexByte(text[:r.col], '"')
+	case ReasonOpenQuote:
+		return r.col
+	}
+	return -1
+}
+
+// keepBackslashes puts the double-quoted path or pattern at open in single quotes.
+func keepBackslashes(text string, open int) string {
 	if open < 0 || !startsWithAny(text[open:], `"`) || strings.HasSuffix(text[:open], `\`) {
 		return text
 	}

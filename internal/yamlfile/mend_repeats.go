@@ -84,6 +84,7 @@ func (r *repeatRound) resolve(rep repeat) {
 		r.merge(rep)
 	case r.salvaging:
 		r.setAside(rep.earlier)
+		laterTo = laterFrom // left as it is, so a further repeat can go in this round
 	default:
 		return
 	}

@@ -55,6 +55,7 @@ func TestMendPatch(t *testing.T) {
 		{FixEmpty, "# \xd6\xd0\r\n", "# \xd6\xd0\r\n[]\r\n"},
 		{FixStrayEmpty, "# c\n[] # d\n" + a + "[]\n" + b + "[]", "# c\n# d\n" + a + b},
 		{FixStrayEmpty, "[]" + a, a},
+		{FixStrayEmpty, "null\n" + a, a},
 		{FixStrayEmpty, "[]\n  - id: a\n", a},
 		{FixDocuments, "---\n" + a + "...\n--- # c\n" + b + "---\n", "---\n" + a + "# c\n" + b},
 		{FixFlow, "[{id: a}] # c\n" + b, "# c\n" + a + b},
@@ -95,6 +96,8 @@ func TestMendPatch(t *testing.T) {
 		{FixFence, "```yaml\n" + a + "```\n", a},
 		{FixDash, "# c\nid: b\nname: 上\n", "# c\n" + b},
 		{FixDash, a + "id: b\nname: 上\n", a + b},
+		{FixDash, "insert:\n" + a, "- insert:\n  " + a},
+		{FixBackslash, "- k: \"C:\\Users\"\n  l: \"D:\\temp\"\n", "- k: 'C:\\Users'\n  l: 'D:\\temp'\n"},
 		{FixEmptyItem, "-\n" + a + "- # c\n", a + "# c\n"},
 		{FixTabs, le(bom + "```\r\n[]\r\n- id：a\r\n\tname: @x\r\n```\r\n"), "- id: a\r\n  name: '@x'\r\n"},
 	})
@@ -121,6 +124,7 @@ func TestMendDoesNotGuess(t *testing.T) {
 		"- id: a\n  config:\n    m:\n      x: 1\n     y: 2\n",
 		"- id: a\n  k: 1\n  k: 2\n",
 		"- id: a name: b\n",
+		"- id: a\n\tconfig:\n\ttoken: x\n",
 		"- id: a\n  config: token: x\n",
 		"- k: &one 1\n  l: *on\n",
 		`- k: "one\ntwo\d"` + "\n",
@@ -145,6 +149,7 @@ func TestSalvage(t *testing.T) {
 		{Patch, "- k: 1\n  k: 2\n", "# off\n# - k: 1\n-\n  k: 2\n", "[[1 1]]"},
 		{Patch, "<<<<<<< a\n- id: a\n=======\n- id: b\n>>>>>>> b\n", "# off\n# <<<<<<< a\n- id: a\n# off\n# =======\n- id: b\n# off\n# >>>>>>> b\n", "[[1 1] [3 3] [5 5]]"},
 		{Settings, "a:\n<<<<<<< a\n  k: 1\n=======\n  - x\n>>>>>>> b\n", "a:\n# off\n# <<<<<<< a\n  k: 1\n# off\n# =======\n#   - x\n# >>>>>>> b\n", "[[2 2] [4 6]]"},
+		{Settings, "a: |\n  x\n=======\n  y\nb: 1\n", "a: |\n  x\n# off\n# =======\n#   y\nb: 1\n", "[[3 4]]"},
 		{Settings, "a:\n  k: 1\nb: [\nc: 1\na:\n  k: 2\n", "# off\n# a:\n#   k: 1\n# b: [\nc: 1\na:\n  k: 2\n", "[[1 3]]"},
 	} {
 		out, aside, ok := Salvage([]byte(c.text), c.dialect, rootOf(c.dialect), "off")
@@ -163,6 +168,13 @@ func TestLargeFilesAreMendedWhole(t *testing.T) {
 	out, _, ok := Mend([]byte(text), Patch, List)
 	if want := strings.Repeat("- id: a\n  name: '@b'\n  k: 1\n", entries); !ok || string(out) != want {
 		t.Errorf("got %.60q", out)
+	}
+}
+
+func TestAFileOverTheLimitIsSetAsideWhole(t *testing.T) {
+	out, aside, ok := Salvage([]byte("@"+strings.Repeat("\n", maxRepairLines)+"@\n"), Patch, List, "off")
+	if !ok || !bytes.HasSuffix(out, []byte("# @\n[]\n")) || !slices.Equal(aside, [][2]int{{1, maxRepairLines + 1}}) {
+		t.Errorf("got %v, %v", aside, ok)
 	}
 }
 

@@ -209,13 +209,15 @@ func usualStep(lines []line) int {
 // splitEntries cuts the lines before each top-level entry.
 func (m *mender) splitEntries(lines []line) [][]line {
 	var entries [][]line
-	start, first, last := 0, "", ""
+	start, first, last, inInsert := 0, "", "", false
 	for i, l := range lines {
 		if !l.live() {
 			continue
 		}
 		inBraces := strings.HasPrefix(first, "{") && !strings.HasSuffix(dissect(last).value, "}")
-		starts := startsWithWord(l.text, "-") || startsWithAny(l.text, "[") && startsWithAny(first, "-[")
+		// The rows of an insert that lost its dash may stand at the margin.
+		inInsert = inInsert || startsWithWord(last, "insert:") && startsWithWord(l.text, "-")
+		starts := startsWithWord(l.text, "-") && !inInsert || startsWithAny(l.text, "[") && startsWithAny(first, "-[")
 		if m.root == Map {
 			starts = !startsWithAny(l.text, " \t]}:") && !startsWithWord(l.text, "-") && !inBraces
 		}

@@ -24,13 +24,11 @@ func Salvage(src []byte, d Dialect, root Kind, note string) (out []byte, setAsid
 			lines = other
 		}
 	}
-	if !m.sound(m.join(lines)) {
-		lines = numberLines(text[len(m.bom):], m.eol)
-		for i := range lines {
-			lines[i].aside = true
-		}
+	if kept := m.join(lines); !m.stuck && m.sound(kept) {
+		return []byte(kept), ranges(asideNumbers(lines)), true
 	}
-	return []byte(m.join(lines)), ranges(asideNumbers(lines)), true
+	whole := line{text: strings.TrimRight(text[len(m.bom):], "\r\n"), eol: m.eol, aside: true}
+	return []byte(m.join([]line{whole})), [][2]int{{1, max(len(splitLines(whole.text)), 1)}}, true
 }
 
 func asideNumbers(lines []line) []int {
