@@ -87,5 +87,31 @@ const (
 	PortExcluded        Code = "PORT_IN_EXCLUDED_RANGE"
 )
 
+// What keeps a Harness that starts from conversing.
+const (
+	BrowserHalfBroken Code = "BROWSER_HALF_BROKEN"
+	BrowserHalfAbsent Code = "BROWSER_HALF_ABSENT"
+	CredentialMissing Code = "CREDENTIAL_MISSING"
+	CredentialInvalid Code = "CREDENTIAL_INVALID"
+	RouteMissing      Code = "MODEL_ROUTE_MISSING"
+	RouteUnavailable  Code = "MODEL_ROUTE_UNAVAILABLE"
+	NoBalance         Code = "MODEL_NO_BALANCE"
+	RateLimited       Code = "MODEL_RATE_LIMITED"
+	NoAnswer          Code = "MODEL_NO_ANSWER"
+	PresetUnknown     Code = "AGENT_PRESET_UNKNOWN"
+	SectionDiscarded  Code = "SETTINGS_SECTION_DISCARDED"
+	RecentLogFailure  Code = "RECENT_LOG_FAILURE"
+	NotInspected      Code = "HARNESS_NOT_INSPECTED"
+)
+
+// Quiet hazards.
+const (
+	KeysDropped     Code = "CONFIG_KEYS_DROPPED"
+	SecretInPatch   Code = "SECRET_IN_PATCH"
+	ExpressionSplit Code = "EXPRESSION_NOT_QUOTED"
+	PeerMismatch    Code = "PLUGIN_PEER_MISMATCH"
+	EngineMismatch  Code = "PLUGIN_ENGINE_MISMATCH"
+)
+
 // Reset is carried by the action that goes wholly back to a checkpoint, which no finding asks for.
 const Reset Code = "LKG_RESET"
