@@ -87,8 +87,12 @@ func (a *app) timeoutFlag(cmd *cobra.Command, name string) {
 	cmd.Flags().IntVar(&a.timeoutMs, name, int(boot.DefaultTimeout.Milliseconds()), "milliseconds that the plugins may take to start")
 }
 
-func (a *app) bootFlags(cmd *cobra.Command, timeoutName string) {
+func (a *app) portFlag(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&a.port, "port", harness.DefaultPort, "the port on which you run the Harness; 0 for any")
+}
+
+func (a *app) bootFlags(cmd *cobra.Command, timeoutName string) {
+	a.portFlag(cmd)
 	a.timeoutFlag(cmd, timeoutName)
 }
 

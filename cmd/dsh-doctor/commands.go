@@ -35,7 +35,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.dsh, "dsh", "", "the Harness to use: its dsh command or its package folder")
 	_ = root.RegisterFlagCompletionFunc("profile", complete(func(home harness.Home) []string { return home.Profiles() })) // the flag exists
 
-	root.AddCommand(a.scanCommand(), a.recoverCommand(), a.bootCommand(), a.launchCommand(), a.checkpointCommand(), a.rollbackCommand(), a.enableCommand())
+	root.AddCommand(a.scanCommand(), a.recoverCommand(), a.bootCommand(), a.launchCommand(), a.checkpointCommand(), a.rollbackCommand(), a.enableCommand(), a.explainCommand())
 	return root
 }
 
@@ -74,12 +74,13 @@ func (a *app) scanCommand() *cobra.Command {
 			if all {
 				a.profile = ""
 			}
-			report := doctor.Scan(cmd.Context(), setup, a.profile, a.online)
+			report := doctor.Scan(cmd.Context(), setup, a.profile, a.bootOptions(cmd).Port, a.online)
 			return report, a.fails(report.Issues), nil
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all-profiles", false, "scan every profile, which is the default without --profile")
 	cmd.Flags().BoolVar(&a.online, "online", false, "also run the checks that use the network")
+	a.portFlag(cmd)
 	a.strictFlag(cmd)
 	return cmd
 }
@@ -103,17 +104,18 @@ func (a *app) recoverCommand() *cobra.Command {
 }
 
 func (a *app) bootCommand() *cobra.Command {
-	var isolate, markHealthy bool
+	var isolate, probeModel, markHealthy bool
 	cmd := &cobra.Command{
 		Use: "boot", Short: "Start the Harness in a throw-away home, and say how that went", Args: cobra.NoArgs,
 		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
 			options := a.bootOptions(cmd)
-			options.Isolate = isolate
+			options.Isolate, options.ProbeModel = isolate, probeModel
 			booted, err := doctor.Boot(cmd.Context(), setup, a.profileOrDefault(), options, markHealthy || !isolate)
 			return booted, err == nil && (!booted.OK() || a.fails(booted.Issues)), err
 		}),
 	}
 	cmd.Flags().BoolVar(&isolate, "isolate", false, "find the culprit by trial boots, and write nothing")
+	cmd.Flags().BoolVar(&probeModel, "probe-model", false, "have the Harness send one tiny request to its model")
 	cmd.Flags().BoolVar(&markHealthy, "mark-healthy", false, "save a healthy checkpoint if the boot passes, which is the default without --isolate")
 	a.bootFlags(cmd, "timeout")
 	a.strictFlag(cmd)
@@ -202,4 +204,15 @@ func (a *app) enableCommand() *cobra.Command {
 	}
 	a.repairFlags(cmd)
 	return cmd
+}
+
+func (a *app) explainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "explain <code, row or package>", Short: "Explain a finding code, or show which layer gave a row its config",
+		Args: needs("a finding code, a row id or a package name"),
+		RunE: a.handle(func(_ *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
+			explanation, err := doctor.Explain(setup, a.profileOrDefault(), args[0])
+			return explanation, false, err
+		}),
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"dsh-doctor/internal/checkpoint"
@@ -37,6 +38,8 @@ type Options struct {
 	Timeout time.Duration
 	// Isolate finds a culprit by experiment when the Harness names none, or may have named a victim.
 	Isolate bool
+	// ProbeModel has the Harness send one tiny request to its model. No other trial ever reaches a model.
+	ProbeModel bool
 	// Progress hears what is being done.
 	Progress func(finding.Text)
 }
@@ -49,6 +52,8 @@ type Result struct {
 	ExitCode *int              `json:"exitCode"`
 	Evidence string            `json:"evidence,omitempty"`
 	Issues   []finding.Finding `json:"issues"`
+	// Model is set when a model probe was asked for.
+	Model *ModelProbe `json:"modelProbe,omitempty"`
 	// Boots counts the trials that this verdict took.
 	Boots int `json:"boots"`
 	// Proved says that these very files came up whole in a trial, even if the port is taken.
@@ -64,7 +69,7 @@ func (r *Result) Healthy() bool {
 
 // OK reports whether the user has a working Harness.
 func (r *Result) OK() bool {
-	return (r.Status == Passed || r.Status == AlreadyRunning) && !finding.Count(r.Issues).Fails(false)
+	return (r.Status == Passed || r.Status == AlreadyRunning) && (r.Model == nil || r.Model.Status == "passed") && !finding.Count(r.Issues).Fails(false)
 }
 
 // Examiner runs trials, and remembers them so that none is run twice.
@@ -91,6 +96,10 @@ func (e *Examiner) Forget() { clear(e.trials) }
 // Examine boots the subject and explains the outcome. static is what a scan found: the boot confirms or refutes it.
 func (e *Examiner) Examine(ctx context.Context, s scan.Subject, static []finding.Finding) (*Result, error) {
 	result, bootsBefore := &Result{Port: s.Port(e.Port), Issues: static, Fingerprint: checkpoint.Fingerprint(s.Profile)}, e.Boots
+	first := variation{}
+	if e.ProbeModel {
+		first.ModelPatience, result.Model = min(modelPatience, e.Timeout), &ModelProbe{Status: "skipped"}
+	}
 	if s.Install == nil || s.Node.Version() == "" || slices.ContainsFunc(static, func(f finding.Finding) bool { return f.Code == finding.ProfileMissing }) {
 		result.Status = SpawnError
 		return result, nil
@@ -98,17 +107,21 @@ func (e *Examiner) Examine(ctx context.Context, s scan.Subject, static []finding
 	running, portFindings := InspectPort(ctx, s, result.Port)
 
 	e.Progress(finding.Say("Booting profile %q in a throw-away home", s.Name))
-	t, err := e.try(ctx, s.Profile, variation{})
+	t, err := e.try(ctx, s.Profile, first)
 	if err != nil {
 		return nil, err
 	}
 	result.Status, result.ExitCode, result.Proved = t.status, t.exitCode, t.status == Passed
 
 	var found []finding.Finding
-	predicted := slices.ContainsFunc(static, finding.Finding.StopsBoot)
+	predicted := slices.ContainsFunc(static, func(f finding.Finding) bool {
+		// Whether a missing browser half stops the boot depends on which row loads first.
+		return f.StopsBoot() || f.Code == finding.BrowserHalfBroken && strings.Contains(t.output, "failed to compose") ||
+			f.Code == finding.CoreBundleMissing || f.Code == finding.CoreRowDisabled && f.Severity == finding.Error && t.Loaded && len(t.Unfinished) > 0
+	})
 	switch {
 	case t.status == Passed:
-		result.Issues = refute(static)
+		result.Issues, result.Model, found = e.afterPass(ctx, s, t, static, running)
 	case predicted:
 		result.Evidence = evidence(t)
 	default:
@@ -117,15 +130,37 @@ func (e *Examiner) Examine(ctx context.Context, s scan.Subject, static []finding
 			return nil, err
 		}
 	}
-	if running != nil && !predicted && (t.status == Passed || running.outlives(s, found)) {
+	if running != nil && t.status == Passed {
+		result.Status = AlreadyRunning
+	} else if running != nil && !predicted && running.outlives(s, found) {
 		result.Status, result.ExitCode, result.Evidence, found = AlreadyRunning, nil, "", nil
 	}
-	result.Issues = finding.Tidy(slices.Concat(result.Issues, s.Annotate(slices.Concat(found, portFindings))))
-	if result.Status == Passed && slices.ContainsFunc(result.Issues, failsRealStart) {
+	result.Issues = finding.Tidy(slices.Concat(s.Annotate(slices.Concat(found, portFindings)), result.Issues))
+	if (result.Status == Passed || result.Status == AlreadyRunning) && slices.ContainsFunc(result.Issues, failsRealStart) {
 		result.Status = Failed
 	}
 	result.Boots = e.Boots - bootsBefore
 	return result, nil
+}
+
+// afterPass lets the Harness that came up correct the scan, and reads the model probe.
+func (e *Examiner) afterPass(ctx context.Context, s scan.Subject, t *trial, static []finding.Finding, running *Running) (issues []finding.Finding, model *ModelProbe, found []finding.Finding) {
+	static = slices.DeleteFunc(refute(static), func(f finding.Finding) bool { return f.Code == finding.RecentLogFailure })
+	facts, keyName, usersOwn := t.conversation, "", false
+	if facts != nil {
+		keyName = facts.KeyName
+	}
+	if facts != nil && running != nil {
+		// The user's own Harness knows its environment better than a trial does.
+		if own, err := running.Conversation(ctx); err == nil && own.KeyName == keyName {
+			merged := *facts
+			merged.KeyMissing, facts, usersOwn = own.KeyMissing, &merged, true
+		}
+	}
+	if e.ProbeModel {
+		model, found = readModelReply(s, t.Model, keyName)
+	}
+	return correct(s, static, facts, usersOwn), model, found
 }
 
 // failsRealStart is true of the errors that a trial passes over, as it has a port and files of its own, and no browser.

@@ -24,11 +24,12 @@ const probeRow = "dsh-doctor-probe"
 
 // orders are read by probe/channel.mjs.
 type orders struct {
-	SettleMs    int64    `json:"settleMs"`
-	LastService string   `json:"lastService,omitempty"`
-	Awaited     []string `json:"awaited"`
-	RealHome    string   `json:"realHome,omitempty"`
-	ShadowHome  string   `json:"shadowHome,omitempty"`
+	SettleMs        int64    `json:"settleMs"`
+	LastService     string   `json:"lastService,omitempty"`
+	Awaited         []string `json:"awaited"`
+	ModelPatienceMs int64    `json:"modelPatienceMs,omitempty"`
+	RealHome        string   `json:"realHome,omitempty"`
+	ShadowHome      string   `json:"shadowHome,omitempty"`
 }
 
 // liveRow is an enabled row that is not active.
@@ -42,6 +43,7 @@ type progress struct {
 	Loaded, Ready, Settled bool
 	Port                   int
 	Unfinished             []liveRow
+	Model                  *modelReply
 	// Excused are the rows that were let off waiting for a service.
 	Excused []string
 	// LastHeard is when the event loop last ran, and LastChange when anything last happened.
@@ -117,6 +119,7 @@ func (p *probe) poll() {
 			Type, Stack string
 			Port        int
 			Rows        []liveRow
+			Model       *modelReply
 			Excused     []string
 		}
 		if json.Unmarshal(line, &event) != nil {
@@ -135,7 +138,7 @@ func (p *probe) poll() {
 		case "ready":
 			p.Ready, p.Port = true, event.Port
 		case "settled":
-			p.Settled, p.Unfinished = true, event.Rows
+			p.Settled, p.Unfinished, p.Model = true, event.Rows, event.Model
 		case "exit":
 			p.ExitStack = event.Stack
 		}

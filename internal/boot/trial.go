@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"dsh-doctor/internal/harness"
@@ -26,6 +27,8 @@ type variation struct {
 	Disabled []string
 	// Awaited, unless nil, are the only rows that fail the trial by waiting for a service.
 	Awaited []string
+	// ModelPatience, unless zero, has the Harness ask its model.
+	ModelPatience time.Duration
 }
 
 // trial is one boot in a shadow home.
@@ -34,6 +37,9 @@ type trial struct {
 	exitCode *int
 	progress
 	output string
+	// conversation is nil unless the Harness came up and answered.
+	conversation *rpc.Conversation
+	pageErr      error
 	// frozen says that the event loop had stopped when time ran out.
 	frozen bool
 }
@@ -69,7 +75,8 @@ func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*t
 		overlay = append(overlay, switchOff(id))
 	}
 	probe, err := newProbe(filepath.Join(e.scratch, "probe"), orders{
-		LastService: p.Dialect().LastService, Awaited: v.Awaited, RealHome: harness.RealPath(string(p.Home)), ShadowHome: string(shadow.home),
+		LastService: p.Dialect().LastService, Awaited: v.Awaited, ModelPatienceMs: v.ModelPatience.Milliseconds(),
+		RealHome: harness.RealPath(string(p.Home)), ShadowHome: string(shadow.home),
 	}, overlay)
 	if err != nil {
 		return nil, err
@@ -98,16 +105,18 @@ func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*t
 	if err != nil {
 		return &trial{status: SpawnError, output: err.Error()}, nil //nolint:nilerr // an outcome to report, not the Doctor's failure
 	}
-	t := e.watch(ctx, child, probe)
-	t.judge(ctx, p)
+	t := e.watch(ctx, child, probe, p.Uses(harness.RowWebRuntime))
+	t.judge(p)
 	child.Stop(stopGrace)
 	t.output, t.ExitStack = shadow.unshadow(output.String())+t.output, shadow.unshadow(t.ExitStack)
 	return t, ctx.Err()
 }
 
 // watch follows a Harness until it settles, exits or runs out of time.
-func (e *Examiner) watch(ctx context.Context, child *proc.Tree, probe *probe) *trial {
+func (e *Examiner) watch(ctx context.Context, child *proc.Tree, probe *probe, servesPage bool) *trial {
 	t, began := &trial{}, time.Now()
+	var visiting sync.WaitGroup
+	defer visiting.Wait()
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for t.exitCode == nil && ctx.Err() == nil && !probe.Settled && !e.outOfTime(probe.progress, began) {
@@ -117,7 +126,16 @@ func (e *Examiner) watch(ctx context.Context, child *proc.Tree, probe *probe) *t
 			t.exitCode = &code
 		case <-ticker.C:
 		}
-		probe.poll()
+		if probe.poll(); servesPage && probe.Port != 0 {
+			client := rpc.Client{Port: probe.Port}
+			servesPage = false
+			// The Harness has to settle anyway, so these questions cost no time.
+			visiting.Go(func() {
+				if t.pageErr = client.CheckPage(ctx); t.pageErr == nil {
+					t.conversation, _ = client.Conversation(ctx)
+				}
+			})
+		}
 	}
 	t.progress, t.frozen = probe.progress, time.Since(probe.LastHeard) > hangAgain/2
 	if t.exitCode == nil && !t.Settled && e.firstHang == nil {
@@ -129,6 +147,8 @@ func (e *Examiner) watch(ctx context.Context, child *proc.Tree, probe *probe) *t
 // outOfTime gives every plugin the whole timeout once. After that, the same hang is recognised early; a plugin that is merely slow still gets its time.
 func (e *Examiner) outOfTime(now progress, began time.Time) bool {
 	switch hang := e.firstHang; {
+	case now.Loaded && e.ProbeModel:
+		return time.Since(now.LastChange) > afterLoad+modelPatience
 	case now.Loaded:
 		return time.Since(now.LastChange) > afterLoad
 	case time.Since(began) > e.Timeout:
@@ -143,8 +163,7 @@ func (e *Examiner) outOfTime(now progress, began time.Time) bool {
 	}
 }
 
-// judge gives the verdict while the Harness, if it survived, is still running.
-func (t *trial) judge(ctx context.Context, p *harness.Profile) {
+func (t *trial) judge(p *harness.Profile) {
 	switch {
 	case t.exitCode != nil && *t.exitCode == 0 && t.Loaded && len(t.Unfinished) == 0 && hasOwnFrontEnd(p):
 		t.status, t.exitCode = Passed, nil // with no task and no terminal, it had nothing more to do
@@ -154,12 +173,9 @@ func (t *trial) judge(ctx context.Context, p *harness.Profile) {
 		t.status = TimedOut
 	case len(t.Unfinished) > 0:
 		t.status = Degraded
+	case t.pageErr != nil:
+		t.status, t.output = Failed, "\nThe page is not served: "+t.pageErr.Error()
 	default:
 		t.status = Passed
-	}
-	if t.status == Passed && t.exitCode == nil && t.Port != 0 && p.Uses(harness.RowWebRuntime) {
-		if err := (rpc.Client{Port: t.Port}).CheckPage(ctx); err != nil {
-			t.status, t.output = Failed, "\nThe page is not served: "+err.Error()
-		}
 	}
 }

@@ -7,18 +7,34 @@ import (
 	"strings"
 	"time"
 
+	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/scan"
 )
 
-// Scan checks one profile, or all when profile is empty. Only online lets it leave this machine.
-func Scan(ctx context.Context, setup harness.Setup, profile string, online bool) *scan.Report {
+// Scan checks one profile, or all when profile is empty, and asks a Harness that is running on one how it is.
+// Only online lets it leave this machine.
+func Scan(ctx context.Context, setup harness.Setup, profile string, port int, online bool) *scan.Report {
 	names := []string{profile}
 	if profile == "" {
 		names = setup.Home.Profiles()
 	}
-	report, _ := scan.Profiles(setup, names)
+	report, subjects := scan.Profiles(setup, names)
+	for _, s := range subjects {
+		if listens := s.Port(port); listens != 0 {
+			var own, others []finding.Finding
+			for _, f := range report.Issues {
+				if f.Profile == "" || f.Profile == s.Name {
+					own = append(own, f)
+				} else {
+					others = append(others, f)
+				}
+			}
+			report.Issues = others
+			report.Add(boot.Inspect(ctx, s, listens, own)...)
+		}
+	}
 	if report.Environment.Online = online; online {
 		report.Add(latestVersion(ctx, setup))
 	}

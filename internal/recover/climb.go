@@ -63,6 +63,9 @@ func (r *run) repair(ctx context.Context, f finding.Finding) error {
 				continue
 			}
 			taken, declined, err := r.attempt(ctx, action, func(next state) bool { return r.clears(f, next) })
+			if taken {
+				r.out.Confirmation = slices.DeleteFunc(r.out.Confirmation, func(a *Action) bool { return a.Cause.Identity() == f.Identity() })
+			}
 			if taken || err != nil {
 				return err
 			}

@@ -139,7 +139,7 @@ func (r *run) try(ctx context.Context, action *Action, mustBoot bool) (state, er
 }
 
 func (r *run) onDisk() scan.Subject {
-	return scan.Subject{Profile: r.setup.Load(r.start.Name), Baseline: r.start.Baseline}
+	return r.start.For(r.setup.Load(r.start.Name))
 }
 
 // write brings the disk up to the end of actions.

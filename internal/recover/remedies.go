@@ -41,7 +41,7 @@ func remediesFor(code finding.Code) []remedy {
 		return append([]remedy{writeFileURL}, giveUp...)
 	case finding.NameUnresolved:
 		return append([]remedy{goBackAVersion}, giveUp...)
-	case finding.EntryMissing, finding.NativeModuleMissing:
+	case finding.EntryMissing, finding.NativeModuleMissing, finding.BrowserHalfBroken:
 		return append([]remedy{goBackAVersion, reinstall}, giveUp...)
 	case finding.PluginFailed, finding.LinkedResolution:
 		return append([]remedy{goBackAVersion, reinstall, dropOverride}, giveUp...)
@@ -49,6 +49,8 @@ func remediesFor(code finding.Code) []remedy {
 		return append([]remedy{goBackAVersion}, giveUp...)
 	case finding.ConfigRejected:
 		return append([]remedy{repairKey, goBackAVersion, dropOverride}, giveUp...)
+	case finding.RouteMissing, finding.PresetUnknown:
+		return []remedy{repairChoice}
 	case finding.CoreRowDisabled:
 		return []remedy{switchBackOn, unmountPlugin}
 	case finding.CoreShadowed:

@@ -28,6 +28,8 @@ func (p *Printer) Text(result any) {
 		p.checkpoints(result)
 	case *doctor.Changes:
 		p.changes(result)
+	case *doctor.Explanation:
+		p.explanation(result)
 	case *recover.Outcome:
 		p.outcome(result)
 	case *recover.RolledBack:
@@ -71,6 +73,11 @@ func (p *Printer) booted(booted *doctor.Booted) {
 		verdict = finding.Say("Profile %q could not be tried.", booted.Profile)
 	default:
 		verdict = finding.Say("Profile %q does not boot.", booted.Profile)
+	}
+	if model := booted.Model; model != nil && model.Status == "passed" {
+		verdict = verdict.Then(finding.Say("The model %s answered.", model.Model))
+	} else if model != nil && model.Status == "skipped" {
+		verdict = verdict.Then(finding.Say("The model was not tried."))
 	}
 	if summary.Fails(true) {
 		verdict = verdict.Then(finding.Say("%s.", tally(summary)))

@@ -32,7 +32,7 @@ func checkEssentialRows(s Subject) (found findings) {
 		if !essential || s.State(row) != harness.Off {
 			continue
 		}
-		f := s.ShippedRowOff(row, finding.Say("Profile %q cannot converse: its own row %q is switched off", s.Name, row.ID()), finding.Say(string(loss)))
+		f := s.ShippedRowOff(row, s.CannotConverse(finding.Say("its own row %q is switched off", row.ID())), finding.Say(string(loss)))
 		if replaced := row.Last("disabled").Layer.Bundle; loss == harness.LosesPart || loss == harness.LosesSetup || replaced != nil && len(s.RowsOf(replaced)) > 0 {
 			// A bundle that switches a row off usually brings its own in its place.
 			f.Title = finding.Say("Profile %q runs without its own row %q", s.Name, row.ID())

@@ -31,8 +31,7 @@ func (s Subject) onlyInHome(f finding.Finding) finding.Finding {
 	return f
 }
 
-// Settings reads the settings file, which is empty where the profile has none.
-func (s Subject) Settings() harness.YAML {
+func readSettings(s *harness.Profile) harness.YAML {
 	path := s.Locate(harness.SettingsPlace)
 	if path == "" || !s.Dialect().ReadsSettingsFile {
 		return harness.YAML{File: harness.File{Err: os.ErrNotExist}}

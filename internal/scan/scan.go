@@ -16,17 +16,25 @@ type Subject struct {
 	*harness.Profile
 	// Baseline is the last healthy checkpoint, or nil.
 	Baseline func() *checkpoint.Baseline
+	// Settings is the settings file, which is missing where the profile has none.
+	Settings func() harness.YAML
+	// thorough lifts the limits that keep the scan command quick.
+	thorough bool
 }
 
 // NewSubject wraps a profile. Its checkpoint is read only when something asks for it.
 func NewSubject(p *harness.Profile) Subject {
-	return Subject{p, sync.OnceValue(func() *checkpoint.Baseline { return checkpoint.LastHealthy(p) })}
+	return Subject{Baseline: sync.OnceValue(func() *checkpoint.Baseline { return checkpoint.LastHealthy(p) })}.For(p)
+}
+
+// For is a subject for the same profile in another state, with the same baseline.
+func (s Subject) For(p *harness.Profile) Subject {
+	s.Profile, s.Settings = p, sync.OnceValue(func() harness.YAML { return readSettings(p) })
+	return s
 }
 
 // After is the subject as it would be after changes.
-func (s Subject) After(changes harness.Draft) Subject {
-	return Subject{s.Profile.After(changes), s.Baseline}
-}
+func (s Subject) After(changes harness.Draft) Subject { return s.For(s.Profile.After(changes)) }
 
 // check is skipped while something deeper is wrong, so that one cause stays one finding.
 type check struct {
@@ -39,6 +47,10 @@ func installed(s Subject) bool   { return s.Install != nil }
 func hasManifest(s Subject) bool { return s.Manifest.Sound() }
 func hasBundles(s Subject) bool  { return s.Install != nil && s.Manifest.Sound() }
 func composed(s Subject) bool    { return s.Install != nil && s.Composed() }
+
+func configured(s Subject) bool {
+	return composed(s) && (s.Settings().File.Missing() || s.Settings().IsMapOrEmpty())
+}
 
 var machineChecks = []func(harness.Setup) findings{
 	checkNode, checkPlatform, checkInstallation, checkJournal, checkFallback, checkDotenvs, checkLocks,
@@ -60,12 +72,20 @@ var profileChecks = []check{
 	{composed, checkDuplicateRows},
 	{composed, checkRowNames},
 	{composed, checkEssentialRows},
+	{composed, checkBrowserHalves},
 	{composed, checkCoreCopies},
+	{composed, checkRanges},
+	{composed, checkDroppedKeys},
+	{always, checkPatchValues},
 	{composed, checkSkippedEntries},
 	{composed, checkSwitchedOff},
 	{always, checkSettings},
 	{always, checkCredentials},
 	{installed, checkStorages},
+	{configured, checkSections},
+	{configured, checkRoute},
+	{configured, checkPreset},
+	{always, checkLogs},
 	{always, checkCheckpoint},
 }
 
@@ -112,9 +132,10 @@ func (r *Result) checkProfile(s Subject) {
 	}
 }
 
-// Run checks the machine and one profile.
+// Run checks the machine and one profile, as thoroughly as befits a boot.
 func Run(s Subject) Result {
 	var result Result
+	s.thorough = true
 	result.checkMachine(s.Setup, s.Name)
 	result.checkProfile(s)
 	result.Findings = finding.Tidy(result.Findings)

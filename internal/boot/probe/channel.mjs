@@ -7,6 +7,7 @@ import { appendFileSync, readFileSync } from 'node:fs'
  * @property {number} settleMs How long the Harness must live on after it is ready.
  * @property {string} [lastService] The service whose arrival marks the end of start-up.
  * @property {string[] | null} [awaited] If set, only these rows fail the boot by waiting for a service.
+ * @property {number} [modelPatienceMs] If set, ask the default model, and wait this long.
  * @property {string} [realHome]
  * @property {string} [shadowHome]
  */

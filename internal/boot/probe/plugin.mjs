@@ -1,6 +1,7 @@
 // A plugin that reports how the start of its own Harness goes.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { orders, tell } from './channel.mjs'
+import { askModel } from './model.mjs'
 
 /**
  * @typedef {{ get(name: string): any, effect(body: () => () => void): void }} Context
@@ -58,8 +59,8 @@ async function follow(ctx, unfinished, signal) {
     await sleep(20, undefined, timer)
   }
   tell('ready', { port: ctx.get('webServer')?.port })
-  await sleep(orders.settleMs, undefined, timer)
-  tell('settled', { rows: unfinished() })
+  const [model] = await Promise.all([orders.modelPatienceMs && askModel(ctx, orders.modelPatienceMs), sleep(orders.settleMs, undefined, timer)])
+  tell('settled', { rows: unfinished(), model: model || undefined })
 }
 
 /** @param {Context} ctx */
