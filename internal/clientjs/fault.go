@@ -11,7 +11,7 @@ const (
 	// ModuleSyntax: import, export, import.meta or top-level await, none of
 	// which a classic script may hold.
 	ModuleSyntax
-	// NeverRegisters: the script has no way to reach the module loader.
+	// NeverRegisters: the script has no way to hand the module loader an id.
 	NeverRegisters
 	// WrongID: the script registers, but not under its package's name.
 	WrongID
@@ -27,7 +27,7 @@ type Fault struct {
 	// Name is the id that was registered, the module or the global.
 	Name string
 	// Offset and Length are bytes in the source. Both are 0 when no one place
-	// is to blame.
+	// is to blame, or the source is UTF-16.
 	Offset, Length int
 }
 

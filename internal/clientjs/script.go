@@ -2,30 +2,163 @@ package clientjs
 
 import (
 	"bytes"
+	"errors"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
 )
 
-// MaxSize is the largest script that is judged. A larger one has no faults.
-const MaxSize = 16 << 20
+const (
+	// MaxSize is the largest script that is judged.
+	MaxSize = 16 << 20
+	// The parser limits all nesting but that of binding patterns, and a stack
+	// overflow cannot be recovered from.
+	maxBrackets = 500_000
+	// The parser is quadratic on some input.
+	parseTimeout = 5 * time.Second
+	// Each registration's factory is traced, and real scripts have one or two.
+	maxRegistrations = 64
+)
 
-// Script is what Parse learned.
-type Script struct{ faults []Fault }
-
-// Parse reads a browser half.
-func Parse(src []byte) *Script {
-	if len(src) > MaxSize {
-		return &Script{}
-	}
-	if _, err := js.Parse(parse.NewInputBytes(bytes.Clone(src)), js.Options{}); err != nil {
-		return &Script{faults: []Fault{{Kind: Syntax}}}
-	}
-	return &Script{}
+// Script is what Parse learned. The zero Script has no faults.
+type Script struct {
+	// fatal is a fault under any id.
+	fatal *Fault
+	// registrations is every load call that the script can make.
+	registrations []registration
 }
 
-// Faults judges the script as the browser half of the package id.
+type registration struct {
+	// id is the WrongID fault that this call would be, or nil if its id is not known.
+	id *Fault
+	// faults is what surely happens on the way to this call and in its factory.
+	faults []Fault
+}
+
+// Parse reads a browser half. One that is over MaxSize, is nested about 1,000
+// deep, has over 500,000 opening brackets and braces, or takes over 5 s is not
+// judged, and has no faults.
+func Parse(src []byte) *Script {
+	if len(src) > MaxSize || bytes.Count(src, []byte("["))+bytes.Count(src, []byte("{")) > maxBrackets {
+		return &Script{}
+	}
+	text := decode(src)
+	done := make(chan *Script, 1)
+	go func() {
+		defer func() {
+			// The parser makes unchecked assumptions about malformed code.
+			if recover() != nil {
+				done <- &Script{}
+			}
+		}()
+		done <- analyse(text)
+	}()
+	select {
+	case script := <-done:
+		return script
+	case <-time.After(parseTimeout):
+		return &Script{}
+	}
+}
+
+func analyse(src source) *Script {
+	tree, err := js.Parse(parse.NewInputBytes(src.text), js.Options{})
+	if err != nil {
+		var failure *parse.Error
+		if !errors.As(err, &failure) || strings.HasPrefix(failure.Message, "too many nested") {
+			return &Script{}
+		}
+		offset := src.offsetOf(failure.Line-1, failure.Column-1, func(rune) int { return 1 })
+		return &Script{fatal: new(src.rejection(offset))}
+	}
+	if at, found := src.moduleSyntax(tree); found {
+		return &Script{fatal: new(src.fault(ModuleSyntax, "", at))}
+	}
+
+	values := findValues(tree)
+	loads := findLoads(tree, values)
+	calls := slices.DeleteFunc(loads.calls, loads.lacksID)
+	switch {
+	case loads.lost, len(calls) == 0 && loads.disguised, len(calls) > maxRegistrations:
+		return &Script{}
+	case len(calls) == 0:
+		return &Script{fatal: &Fault{Kind: NeverRegisters}}
+	}
+
+	script := &Script{}
+	fresh := tracer{source: src, values: values, missing: missingGlobals(tree, values)}
+	top := fresh.run(function{body: &tree.BlockStmt})
+	for _, call := range calls {
+		// An error after the call is harmless: the factory is registered by then.
+		r := registration{faults: slices.Clone(top.faults[:top.reached[call]])}
+		if object := loads.argument(call); object != nil {
+			literal := values.resolve(propertyValue(object, "id"))
+			if id, ok := stringValue(literal); ok {
+				r.id = new(src.fault(WrongID, id, src.spanOf(literalData(literal))))
+			}
+			if factory, ok := asFunction(values.resolve(propertyValue(object, "factory"))); ok && len(r.faults) == 0 {
+				r.faults = fresh.run(factory).faults
+			}
+		}
+		script.registrations = append(script.registrations, r)
+	}
+	return script
+}
+
+// Faults judges the script as the browser half of the package id. available
+// says whether a name is a platform module or a package in the browser's graph;
+// a trailing "/client" is dealt with here.
+//
+// Several faults come in the order in which they would strike. A Syntax,
+// ModuleSyntax, NeverRegisters or WrongID fault comes alone.
 func (s *Script) Faults(id string, available func(specifier string) bool) []Fault {
-	return slices.Clone(s.faults)
+	if s.fatal != nil {
+		return []Fault{*s.fatal}
+	}
+	if len(s.registrations) == 0 {
+		return nil
+	}
+	// Whether a call runs does not matter: the page is dead if none of these does.
+	var first []Fault
+	for _, r := range s.registrations {
+		if r.id != nil && !r.registers(id) {
+			continue
+		}
+		faults := slices.DeleteFunc(slices.Clone(r.faults), func(f Fault) bool {
+			return f.Kind == UnknownRequire && s.canRequire(f.Name, id, available)
+		})
+		if len(faults) == 0 {
+			return nil
+		}
+		if first == nil {
+			first = faults
+		}
+	}
+	if first == nil {
+		return []Fault{*s.registrations[0].id}
+	}
+	return first
+}
+
+func (r registration) registers(id string) bool {
+	return r.id != nil && packageOf(r.id.Name) == id
+}
+
+func packageOf(specifier string) string {
+	return strings.TrimSuffix(specifier, "/client")
+}
+
+func (s *Script) canRequire(specifier, id string, available func(string) bool) bool {
+	name := packageOf(specifier)
+	// Platform modules are matched exactly, so react/client is not react.
+	if available(specifier) || available(name) && !slices.Contains(PlatformModules(), name) {
+		return true
+	}
+	// A script may register modules of its own beside the plugin.
+	return slices.ContainsFunc(s.registrations, func(r registration) bool {
+		return r.id == nil || name != id && r.registers(name)
+	})
 }

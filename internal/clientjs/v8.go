@@ -5,10 +5,12 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"time"
+	"unicode/utf16"
 )
 
 //go:embed compile.mjs
@@ -24,11 +26,12 @@ func V8(ctx context.Context, node string, sources [][]byte) ([]*Fault, error) {
 		return nil, nil
 	}
 	var input bytes.Buffer
-	for _, src := range sources {
-		if len(src) > MaxSize {
-			src = nil
+	decoded := make([]source, len(sources))
+	for i, src := range sources {
+		if len(src) <= MaxSize {
+			decoded[i] = decode(src)
 		}
-		fmt.Fprintf(&input, "%d\n%s", len(src), src)
+		fmt.Fprintf(&input, "%d\n%s", len(decoded[i].text), decoded[i].text)
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, compileTimeout)
@@ -41,9 +44,22 @@ func V8(ctx context.Context, node string, sources [][]byte) ([]*Fault, error) {
 	if err != nil {
 		return nil, fmt.Errorf("compile scripts with node: %w", err)
 	}
-	var faults []*Fault
-	if json.Unmarshal(output, &faults) != nil || len(faults) != len(sources) {
-		return nil, fmt.Errorf("compile scripts with node: %s gave no verdicts", node)
+	var verdicts []*struct {
+		Line, Column int
+		Module       bool
+	}
+	if json.Unmarshal(output, &verdicts) != nil || len(verdicts) != len(sources) {
+		return nil, errors.New("compile scripts with node: it gave no verdicts")
+	}
+	faults := make([]*Fault, len(sources))
+	for i, verdict := range verdicts {
+		if verdict == nil {
+			continue
+		}
+		faults[i] = new(decoded[i].rejection(decoded[i].offsetOf(verdict.Line, verdict.Column, utf16.RuneLen)))
+		if verdict.Module {
+			faults[i].Kind = ModuleSyntax
+		}
 	}
 	return faults, nil
 }
