@@ -87,6 +87,7 @@ var scripts = []script{
 	{WrongID, "old", `const entry = {id: «"old"», factory() {}}; (window.__ModuleLoader__ || self.__ModuleLoader__).load(entry)`},
 	{WrongID, "a", `__ModuleLoader__.load({id: «"a"», factory() {}}); __ModuleLoader__.load({id: "b", factory() {}})`},
 	{WrongID, "old", `__ModuleLoader__.load({id: "p", id: «"old"», factory() {}})`},
+	{WrongID, "old", `__ModuleLoader__.load({id: «"old"», factory() { __ModuleLoader__.load({id: "p", factory() {}}) }})`},
 	{works, "", `__ModuleLoader__.load({id: "p/client", factory() {}})`},
 	{works, "", `__ModuleLoader__.load({id: "\u0070", factory() {}})`},
 	{works, "", `__ModuleLoader__.load({id: "old", factory() { require("x") }});` + good},
@@ -156,5 +157,6 @@ var scripts = []script{
 	{works, "", factory(`var safe = (body, memo) => () => { try { memo || body() } catch {} }; safe(() => require("x"))()`)},
 	{works, "", `__ModuleLoader__.load({id: "own", factory() {}});` + factory(`require("own/client")`)},
 	{works, "", `if (window.never) { ` + factory(`require("x")`) + ` } else ` + good},
+	{works, "", factory(`__ModuleLoader__.load({id: "own", factory() {}}); require("own")`)},
 	{unknowable, "", factory(`if (window) require("x")`)},
 }

@@ -25,6 +25,12 @@ type loads struct {
 	holders   map[*js.Var]bool
 	// lookalikes are the object literals with an id and a factory.
 	lookalikes []*js.ObjectExpr
+
+	// A factory runs only once its script has registered, so what it does with
+	// the loader is too late for that, and only sets loadsLater.
+	loadsLater   bool
+	factory      js.IExpr
+	factoryDepth int // 0 outside factory
 }
 
 func findLoads(tree *js.AST, values *values) *loads {
@@ -42,20 +48,31 @@ func findLoads(tree *js.AST, values *values) *loads {
 }
 
 func (l *loads) note(node js.INode, parents []js.INode) {
+	if l.factoryDepth > 0 && len(parents) > l.factoryDepth {
+		l.loadsLater = l.loadsLater || l.mayBeLoader(node)
+		return
+	}
+	l.factoryDepth = 0
+	if l.mayBeLoader(node) {
+		l.follow(node, parents)
+	}
 	switch n := node.(type) {
-	case *js.Var:
-		if l.holders[variable(n)] || string(n.Data) == loaderName {
-			l.follow(n, parents)
+	case *js.FuncDecl, *js.ArrowFunc, *js.MethodDecl:
+		if n == l.factory {
+			l.factoryDepth = len(parents)
 		}
+	case *js.Var:
 		l.disguised = l.disguised || globalName(n) == "eval"
 	case *js.DotExpr, *js.IndexExpr:
 		object, name := member(n)
-		if name == loaderName {
-			l.follow(n, parents)
-		}
 		l.disguised = l.disguised || name == "eval" || name == "" && l.mayComputeLoader(n, object, parents)
 	case *js.CallExpr:
 		l.disguised = l.disguised || compilesText(n.X, &n.Args)
+		if object, name := member(n.X); name == "load" && l.mayBeLoader(object) && len(n.Args.List) == 1 {
+			if entry, ok := n.Args.List[0].Value.(*js.ObjectExpr); ok {
+				l.factory = propertyValue(entry, "factory")
+			}
+		}
 	case *js.NewExpr:
 		l.disguised = l.disguised || compilesText(n.X, n.Args)
 	case *js.ObjectExpr:
@@ -69,6 +86,14 @@ func (l *loads) note(node js.INode, parents []js.INode) {
 	case *js.LiteralExpr:
 		l.noteText(n, n.Data, parents)
 	}
+}
+
+func (l *loads) mayBeLoader(node js.INode) bool {
+	if v := variable(node); v != nil {
+		return l.holders[v] || string(v.Data) == loaderName
+	}
+	_, name := member(node)
+	return name == loaderName
 }
 
 // noteText looks for the loader's name as a string, a destructured key or part of a longer text.

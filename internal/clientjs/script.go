@@ -29,6 +29,8 @@ type Script struct {
 	fatal *Fault
 	// registrations is every load call that the script can make.
 	registrations []registration
+	// loadsLater is set if a factory may register further modules.
+	loadsLater bool
 }
 
 type registration struct {
@@ -88,7 +90,7 @@ func analyse(src source) *Script {
 		return &Script{fatal: &Fault{Kind: NeverRegisters}}
 	}
 
-	script := &Script{}
+	script := &Script{loadsLater: loads.loadsLater}
 	fresh := tracer{source: src, values: values, missing: missingGlobals(tree, values)}
 	top := fresh.run(function{body: &tree.BlockStmt})
 	for _, call := range calls {
@@ -158,7 +160,7 @@ func (s *Script) canRequire(specifier, id string, available func(string) bool) b
 		return true
 	}
 	// A script may register modules of its own beside the plugin.
-	return slices.ContainsFunc(s.registrations, func(r registration) bool {
+	return s.loadsLater || slices.ContainsFunc(s.registrations, func(r registration) bool {
 		return r.id == nil || name != id && r.registers(name)
 	})
 }

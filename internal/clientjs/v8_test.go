@@ -19,7 +19,7 @@ func TestV8(t *testing.T) {
 		{works, "", `var await = 1`},
 		{works, "", strings.Repeat("(", 100_000)},
 		{works, "", strings.Repeat(")", MaxSize+1)},
-		{Syntax, "", `var r = «/(/»`},
+		{Syntax, "", `var r = «/»(/`},
 		{Syntax, "", `function f() { «await» g() }`},
 	})
 	var sources [][]byte
