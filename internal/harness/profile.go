@@ -102,7 +102,7 @@ func (p *Profile) findBundle(name string, index int) *Bundle {
 	}
 	shipped := dir != "" && strings.HasPrefix(name, Scope)
 	for _, modules := range filepath.SplitList(os.Getenv("NODE_PATH")) {
-		if dir == "" {
+		if dir == "" && modules != "" {
 			dir = p.finder.in(modules, name)
 		}
 	}

@@ -61,13 +61,20 @@ func (p *Profile) Resolve(specifier string) Module {
 		}
 		module.Package = p.packageIn(p.finder.find(p.Dir, name))
 	}
+	subpath := "." + specifier[len(name):]
 	switch {
 	case module.Package == nil:
-		module.Obstacle = NotInstalled
+		// Node needs no package.json to import a folder's index.js.
+		bare := &Package{Dir: filepath.Join(p.Modules(), name)}
+		if path, obstacle := bare.Entry(subpath); obstacle == NoObstacle && !p.Draft.Removes(bare.Dir) {
+			module.Path = path
+		} else {
+			module.Obstacle = NotInstalled
+		}
 	case module.Package.Invalid:
 		module.Obstacle = BadPackageManifest
 	default:
-		module.Path, module.Obstacle = module.Package.Entry("." + specifier[len(name):])
+		module.Path, module.Obstacle = module.Package.Entry(subpath)
 	}
 	return module
 }
@@ -161,36 +168,50 @@ func (p *Package) exported(subpath string) (string, Obstacle) {
 	}
 	switch {
 	case !bySubpath && subpath == ".":
-		return p.exportTarget("exports")
+		return p.exportAt("exports")
 	case exports[subpath] != nil:
-		return p.exportTarget("exports", subpath)
+		return p.exportAt("exports", subpath)
 	case hasPattern && subpath != ".":
 		return "", NoObstacle
 	}
 	return "", NotExported
 }
 
-// exportTarget follows conditions in the order in which the manifest lists them.
-func (p *Package) exportTarget(path ...string) (string, Obstacle) {
-	switch target := p.Field(path...).(type) {
+// exportAt is the file that the exports offer at a path of keys.
+func (p *Package) exportAt(path ...string) (string, Obstacle) {
+	switch target, _ := p.followConditions(path); target := target.(type) {
+	case []any:
+		return "", NoObstacle
 	case string:
-		return target, NoObstacle
-	case map[string]any:
-		keys := make([]any, len(path))
-		for i, key := range path {
-			keys[i] = key
+		ref, err := url.Parse(target)
+		if err != nil {
+			return "", NoObstacle
 		}
-		conditions := jsonfile.Keys([]byte(strings.TrimPrefix(string(p.File.Data), "\ufeff")), keys...)
-		for _, condition := range conditions {
-			if slices.Contains([]string{"node", "import", "module-sync", "node-addons", "default"}, condition) {
-				if file, obstacle := p.exportTarget(append(slices.Clip(path), condition)...); obstacle == NoObstacle {
-					return file, obstacle
-				}
+		if strings.HasPrefix(target, "./") && !strings.Contains(target, "/../") {
+			return ref.Path, NoObstacle
+		}
+	}
+	return "", NotExported
+}
+
+// followConditions takes the first that applies, in the order in which the manifest lists them, even if its target is null.
+func (p *Package) followConditions(path []string) (target any, matched bool) {
+	target = p.Field(path...)
+	if _, isConditions := target.(map[string]any); !isConditions {
+		return target, true
+	}
+	keys := make([]any, len(path))
+	for i, key := range path {
+		keys[i] = key
+	}
+	for _, condition := range jsonfile.Keys([]byte(strings.TrimPrefix(string(p.File.Data), "\ufeff")), keys...) {
+		if slices.Contains([]string{"node", "import", "module-sync", "node-addons", "default"}, condition) {
+			if target, matched := p.followConditions(append(slices.Clip(path), condition)); matched {
+				return target, true
 			}
 		}
-		return "", NotExported
 	}
-	return "", NoObstacle
+	return nil, false
 }
 
 func isFile(path string) bool {

@@ -18,6 +18,9 @@ type Row struct {
 	Settings []Setting
 
 	extended bool
+	// twin is an earlier row that this one repeats by an alias. To the Harness they are one object.
+	twin    *Row
+	repeats int
 }
 
 // Setting is one key of a row, in the mapping that set it.
@@ -43,6 +46,20 @@ func (r *Row) set(setting Setting) {
 	if setting.Key == "config" {
 		r.Children, r.extended = newRows(Spot{setting.Layer, setting.Value}, r), false
 	}
+	if r.twin != nil {
+		r.twin.set(setting)
+	}
+}
+
+// maxRepeats keeps the work linear in a file that is all aliases and overrides.
+const maxRepeats = 8
+
+// repeat gives the row the overrides that its twin has had, and the twin all that come later.
+func (r *Row) repeat(twin *Row) {
+	for _, setting := range twin.Settings[len(r.Settings):] {
+		r.set(setting)
+	}
+	r.twin, r.repeats = twin, twin.repeats+1
 }
 
 // History lists the settings of one key, oldest first.

@@ -105,11 +105,16 @@ func (t *Tree) insert(group *Row, list Spot) {
 // index makes rows reachable by later entries. Rows that arrive in an overriding config never are.
 func (t *Tree) index(rows []*Row) {
 	for _, row := range rows {
-		if key, ok := keyOf(row.Get("id")); ok {
+		key, ok := keyOf(row.Get("id"))
+		earlier := t.byID[key]
+		if ok {
 			t.byID[key] = row
 		}
 		if row.Get("group").Truthy() {
 			t.index(row.Children)
+		}
+		if earlier != nil && earlier.repeats < maxRepeats && earlier.Settings[0].Pair == row.Settings[0].Pair {
+			row.repeat(earlier)
 		}
 	}
 }
@@ -140,15 +145,7 @@ func flatten(rows []*Row) (flat []*Row) {
 type Clash struct{ First, Second *Row }
 
 // Clashes lists every repeated id.
-func (t *Tree) Clashes() []Clash {
-	clashes := clashesIn(t.Roots)
-	for _, row := range t.Rows() {
-		if row.HoldsRows() && (row.Get("group").Truthy() || row.switchState("") != Off) {
-			clashes = append(clashes, clashesIn(row.Children)...)
-		}
-	}
-	return clashes
-}
+func (t *Tree) Clashes() []Clash { return clashesIn(t.Roots) }
 
 func clashesIn(rows []*Row) (clashes []Clash) {
 	seen := map[rowKey]*Row{}
@@ -157,6 +154,12 @@ func clashesIn(rows []*Row) (clashes []Clash) {
 			clashes = append(clashes, Clash{seen[key], row})
 		} else if ok {
 			seen[key] = row
+		}
+	}
+	for _, row := range rows {
+		// The loader opens a row marked as a group even when it is disabled.
+		if row.HoldsRows() && (row.Get("group").Truthy() || row.switchState("") != Off) {
+			clashes = append(clashes, clashesIn(row.Children)...)
 		}
 	}
 	return clashes
