@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"dsh-doctor/internal/harness"
 )
@@ -66,7 +67,7 @@ func checkFeedback(record object) (sound, mended bool) {
 		created, _ := item["createdAt"].(float64)
 		if message == "" || messages[message] || versions[version] || !uuid().MatchString(version) ||
 			item["rating"] != "positive" && item["rating"] != "negative" ||
-			hasNote && strings.TrimSpace(noteText) == "" ||
+			hasNote && strings.TrimFunc(noteText, isJavaScriptSpace) == "" ||
 			!isInteger(item["createdAt"], 0) || !isInteger(item["updatedAt"], created) {
 			return true
 		}
@@ -78,8 +79,10 @@ func checkFeedback(record object) (sound, mended bool) {
 }
 
 var uuid = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i:[\da-f]{8}-[\da-f]{4}-[1-8][\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}|[0-]{36}|[f-]{36})$`)
+	return regexp.MustCompile(`^((?i:[\da-f]{8}-[\da-f]{4}-[1-8][\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12})|0{8}(-0{4}){3}-0{12}|f{8}(-f{4}){3}-f{12})$`)
 })
+
+func isJavaScriptSpace(r rune) bool { return r == '\ufeff' || r != '\u0085' && unicode.IsSpace(r) }
 
 func isIdentity(value any) bool {
 	identity, _ := value.(object)

@@ -15,10 +15,10 @@ func reconcileWorkspaces(document, table object, damage *Damage) (reason finding
 	listed, whole := texts(global["workspaceIds"])
 	archived, archiveWhole := texts(global["archivedSessionIds"])
 	_, hasArchive := global["archivedSessionIds"]
-	pending, _ := field(global, "pendingMutation", "workspaceId").(string)
+	pending, namesOne := field(global, "pendingMutation", "workspaceId").(string)
 	operation := field(global, "pendingMutation", "operation")
 	_, hasPending := global["pendingMutation"]
-	pendingSound := pending != "" && (operation == "create" || operation == "delete") && !slices.Contains(listed, pending)
+	pendingSound := namesOne && (operation == "create" || operation == "delete") && !slices.Contains(listed, pending)
 	if document["global"] != nil && (!sound || !whole || hasArchive && !archiveWhole || hasPending && !pendingSound) {
 		reason = finding.Say("its list of workspaces is malformed")
 	}
@@ -58,7 +58,11 @@ func reconcileWorkspaces(document, table object, damage *Damage) (reason finding
 		order, ordered[id] = append(order, id), true
 	}
 
+	rebuilt := object{}
+	maps.Copy(rebuilt, global) // newer releases keep more here
+	delete(rebuilt, "pendingMutation")
 	// Uninitialized, the Harness keeps these records and adds any folder that only session logs still know.
-	document["global"] = object{"initialized": initialized && damage.Dropped == 0 && len(order) >= len(listed), "workspaceIds": order, "archivedSessionIds": archived}
+	rebuilt["initialized"] = initialized && damage.Dropped == 0 && len(order) >= len(listed)
+	rebuilt["workspaceIds"], rebuilt["archivedSessionIds"], document["global"] = order, archived, rebuilt
 	return reason
 }
