@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,8 +44,8 @@ type Checkpoint struct {
 	Valid         bool    `json:"valid"`
 	Files         []Entry `json:"files"`
 	DshVersion    string  `json:"dshVersion,omitempty"`
-	// Packages maps each dependency to the version that was installed.
-	Packages map[string]string `json:"packages,omitempty"`
+	// Packages maps each dependency to the version that was installed. It is nil in the original tool's checkpoints.
+	Packages map[string]string `json:"packages,omitzero"`
 	// Pinned marks a checkpoint that holds something which a repair took away.
 	Pinned bool `json:"pinned,omitempty"`
 
@@ -62,12 +63,10 @@ func Hash(data []byte) string {
 
 // Create saves the profile's config files, as p reads them.
 func Create(p *harness.Profile, kind Kind) (*Checkpoint, error) {
-	var suffix [4]byte
-	_, _ = rand.Read(suffix[:]) // documented never to fail
-	now := Timestamp(time.Now())
+	now := time.Now()
 	c := &Checkpoint{
-		FormatVersion: FormatVersion, ID: strings.NewReplacer(":", "-", ".", "-").Replace(now) + "-" + hex.EncodeToString(suffix[:]),
-		Profile: p.Name, Kind: kind, CreatedAt: now, Valid: kind == Healthy, Packages: InstalledVersions(p), home: p.Home,
+		FormatVersion: FormatVersion, ID: newID(p, now), Profile: p.Name, Kind: kind, CreatedAt: Timestamp(now),
+		Valid: kind == Healthy, Packages: InstalledVersions(p), home: p.Home,
 	}
 	if p.Install != nil {
 		c.DshVersion = p.Install.Version
@@ -84,6 +83,22 @@ func Create(p *harness.Profile, kind Kind) (*Checkpoint, error) {
 		}
 	}
 	return c, c.Save()
+}
+
+// newID sorts after the profile's other ids, even when the clock has been set back.
+func newID(p *harness.Profile, now time.Time) string {
+	for newest := range newestFirst(p.Home, p.Name) {
+		var year, month, day, hour, minute, second, milli int
+		if _, err := fmt.Sscanf(newest.ID, "%d-%d-%dT%d-%d-%d-%dZ", &year, &month, &day, &hour, &minute, &second, &milli); err == nil {
+			if next := time.Date(year, time.Month(month), day, hour, minute, second, (milli+1)*1e6, time.UTC); next.After(now) {
+				now = next
+			}
+			break
+		}
+	}
+	var suffix [4]byte
+	_, _ = rand.Read(suffix[:]) // documented never to fail
+	return strings.NewReplacer(":", "-", ".", "-").Replace(Timestamp(now)) + "-" + hex.EncodeToString(suffix[:])
 }
 
 // Short is the part of an id that people type.

@@ -53,7 +53,11 @@ func (c FileChange) Diff() FileDiff {
 			case udiff.Delete:
 				lines, from, shift = append(lines, "-"+old[from]), from+1, shift-1
 			case udiff.Equal:
-				lines, from = append(lines, " "+now[from+shift]), from+1
+				masked := now[from+shift]
+				if masked+"\n" == line.Content {
+					masked = old[from] // a secret stays one when the edit took its key away
+				}
+				lines, from = append(lines, " "+masked), from+1
 			}
 		}
 	}
@@ -69,7 +73,7 @@ func readable(data []byte) string {
 	if textenc.IsUTF16(data) {
 		data, _ = textenc.FromUTF16(data)
 	}
-	text := strings.NewReplacer("\ufeff", "", "\r", "").Replace(strings.TrimRight(string(data), "\x00"))
+	text := strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(strings.TrimRight(string(data), "\x00"))
 	if text == "" || strings.Contains(text, "\x00") {
 		return ""
 	}

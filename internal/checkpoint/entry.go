@@ -99,7 +99,7 @@ func (c *Checkpoint) newEntry(path string, as EntryType) (Entry, error) {
 	if info, err := os.Stat(path); err == nil {
 		entry.Present, entry.Mode = true, info.Mode().Perm()
 	}
-	if c.Target(entry) == "" {
+	if c.Target(entry) != filepath.Clean(path) {
 		return entry, fmt.Errorf("%s is not a file that the Doctor may change", path)
 	}
 	return entry, nil
@@ -108,9 +108,10 @@ func (c *Checkpoint) newEntry(path string, as EntryType) (Entry, error) {
 // Target is where an entry belongs, or "" for one that must never be restored.
 func (c *Checkpoint) Target(e Entry) string {
 	root, rel, _ := strings.Cut(slashed(e.RelativePath), "/")
+	rel = filepath.Clean(rel)
 	isCredentials := strings.EqualFold(filepath.Base(rel), harness.CredentialsName)
 	switch {
-	case !filepath.IsLocal(rel) || filepath.Clean(rel) == "." || isCredentials && e.Type != ModeOnly:
+	case !filepath.IsLocal(rel) || rel == "." || isCredentials && e.Type != ModeOnly:
 		return ""
 	case root == "profile":
 		return filepath.Join(c.home.ProfileDir(c.Profile), rel)
