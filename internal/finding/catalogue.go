@@ -125,4 +125,15 @@ var Catalogue = []Kind{
 	{ExpressionSplit, Warning, Manual, "A !!js expression with a colon and a space is not quoted, so YAML reads it as a mapping.", "Put the expression in quotes.", 0},
 	{PeerMismatch, Warning, Manual, "A plugin's peer range excludes this Harness, by npm's rules for prereleases.", "Update the plugin or the Harness.", 0},
 	{EngineMismatch, Warning, Manual, "A plugin's engines.node excludes this Node.js.", "Update the plugin or Node.js.", 0},
+
+	{PluginSetting, Warning, Manual, "A setting of a plugin that the Doctor knows has a value that cannot work. It is an info when the value works and is worth a look.", "Correct the value, in the source that the finding names.", 0},
+	{PlainCredential, Warning, Manual, "A plugin sends its credential to another computer over plain HTTP.", "Put the server behind TLS, and use its https address.", 0},
+	{ServerUnavailable, Warning, Manual, "With --online: a plugin's server is down, or fails its health check. It is an info when the server could not be checked.", "Start the server, or correct its address.", outside},
+	{SpareAlias, Warning, Manual, "A mounted plugin is also installed under a second name, which the next dsh plugin command will mount too.", "Remove the second name.", 0},
+	{FormerNameTaken, Info, None, "A dependency has a former name of an installed plugin, and is another package.", "Nothing is needed. The Doctor leaves it alone.", 0},
+	{InactiveDependency, Info, None, "A dependency is a plugin but no bundle, and no row of the profile mounts it.", "Insert a row for it, or remove it.", 0},
+
+	{PathTruncation, Info, None, "On Windows, the Harness's folder dialog would cut the current folder's path short, at a character such as 一 or 开.", "Rename the folder before you add it as a workspace.", outside},
+	{KoffiRisk, Warning, Manual, "On Windows x64, the Harness has koffi 3.1.3 or 3.1.4, which can crash it when it saves a session.", "Install the Harness afresh.", outside},
+	{RootWorkspace, Warning, Manual, "On Windows, a workspace is the root of a drive, where no session can be created.", "Use a folder on that drive as the workspace.", outside},
 }

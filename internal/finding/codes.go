@@ -113,5 +113,22 @@ const (
 	EngineMismatch  Code = "PLUGIN_ENGINE_MISMATCH"
 )
 
+// Plugins that the Doctor knows, and plugins that never load.
+const (
+	PluginSetting      Code = "PLUGIN_SETTING"
+	PlainCredential    Code = "PLUGIN_CREDENTIAL_UNENCRYPTED"
+	ServerUnavailable  Code = "PLUGIN_SERVER_UNAVAILABLE"
+	SpareAlias         Code = "PLUGIN_SPARE_ALIAS"
+	FormerNameTaken    Code = "PLUGIN_FORMER_NAME_TAKEN"
+	InactiveDependency Code = "INACTIVE_PLUGIN_DEPENDENCY"
+)
+
+// Faults that the Harness has only on Windows.
+const (
+	PathTruncation Code = "UTF16_PATH_TRUNCATION"
+	KoffiRisk      Code = "KOFFI_VERSION_RISK"
+	RootWorkspace  Code = "ROOT_WORKSPACE"
+)
+
 // Reset is carried by the action that goes wholly back to a checkpoint, which no finding asks for.
 const Reset Code = "LKG_RESET"
