@@ -20,8 +20,9 @@ lint: node_modules/.package-lock.json
 demo: build
 	go run ./tools/demo
 
+# ONLY picks sections, as in `make bench ONLY="scan recover"`.
 bench: build
-	go run ./tools/bench
+	go run ./tools/bench $(ONLY)
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund

@@ -18,6 +18,7 @@ type BootResult struct {
 	Up     bool              // it served its page, and did so again a second later
 	Output string            // stdout and stderr
 	Active map[string]string // for each lab plugin that applied, by name: {"version":…,"config":…}
+	Took   time.Duration     // until it printed its URL, if it did
 }
 
 // Boot starts the web profile on a free port, judges it and stops it.
@@ -26,7 +27,7 @@ func (h *Home) Boot() BootResult {
 	s := h.launch(nil)
 	defer s.stop()
 	up := s.waitUntilUp(h.BootLimit) != nil
-	return BootResult{Up: up, Output: s.output(), Active: h.readMarks(s.marks)}
+	return BootResult{Up: up, Output: s.output(), Active: h.readMarks(s.marks), Took: s.took}
 }
 
 // Start leaves `dsh web args... --no-open` running until cleanup and returns its port,
@@ -66,6 +67,7 @@ type server struct {
 	log    string
 	marks  string
 	exited chan struct{}
+	took   time.Duration
 }
 
 func (h *Home) launch(args []string) *server {
@@ -96,14 +98,15 @@ var urlLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 
 // waitUntilUp returns the page's address, or nil if the Harness fails or hangs.
 func (s *server) waitUntilUp(limit time.Duration) *url.URL {
-	deadline := time.Now().Add(limit)
+	start := time.Now()
 	var line []string
 	for line == nil {
-		if s.exitsWithin(25*time.Millisecond) || time.Now().After(deadline) {
+		if s.exitsWithin(10*time.Millisecond) || time.Since(start) > limit {
 			return nil
 		}
 		line = urlLine().FindStringSubmatch(s.output())
 	}
+	s.took = time.Since(start)
 	address, err := url.Parse(line[1])
 	if err == nil && serves(address) && !s.exitsWithin(time.Second) && serves(address) {
 		return address

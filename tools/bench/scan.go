@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"time"
+
+	"dsh-doctor/internal/lab"
+)
+
+const (
+	scanRounds = 21
+	scanGoal   = 20
+)
+
+type contender struct {
+	name      string
+	command   func() *exec.Cmd
+	wall, cpu []time.Duration
+}
+
+func benchScan(p *lab.Program) {
+	fmt.Printf("a healthy, checkpointed home; medians of %d interleaved runs\n", scanRounds)
+	t := newTable("plugins\tcommand\twall\tCPU\twall ratio\tCPU ratio\tgoal (wall)")
+	for _, count := range []int{3, 100} {
+		home := usedHome(p, workingPlugins(count))
+		booting(p, home, 0, "checkpoint")
+		dump := &contender{name: "dsh web --dump-config", command: func() *exec.Cmd { return home.Command("dsh", "web", "--dump-config") }}
+		text := &contender{name: "scan --profile web", command: func() *exec.Cmd { return p.Doctor(home, "scan", "--profile", "web") }}
+		json := &contender{name: text.name + " --json", command: func() *exec.Cmd { return p.Doctor(home, "scan", "--profile", "web", "--json") }}
+		race(p, dump, text, json)
+
+		dumpWall, dumpCPU := median(dump.wall), median(dump.cpu)
+		t.row("%d\t%s\t%s\t%s\t\t\t", count, dump.name, milliseconds(dumpWall), milliseconds(dumpCPU))
+		for _, scan := range []*contender{text, json} {
+			wall, cpu := median(scan.wall), median(scan.cpu)
+			t.row("%d\t%s\t%s\t%s\t%.1fx\t%.1fx\t%dx %s", count, scan.name, milliseconds(wall), milliseconds(cpu),
+				ratio(dumpWall, wall), ratio(dumpCPU, cpu), scanGoal, verdict(ratio(dumpWall, wall) >= scanGoal))
+		}
+	}
+	t.Flush()
+}
+
+// race takes the contenders in turn, so that a change in load falls on all alike.
+func race(p *lab.Program, contenders ...*contender) {
+	for range scanRounds {
+		for _, c := range contenders {
+			s := measure(p, c.command(), 0)
+			c.wall, c.cpu = append(c.wall, s.wall), append(c.cpu, s.cpu)
+		}
+	}
+}
