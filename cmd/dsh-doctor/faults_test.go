@@ -215,6 +215,18 @@ func TestBrokenPackages(t *testing.T) {
 			damage: appendTo(homePatch, row("weather", "dsh-rain")+"- id: weather\n  config:\n    drops: 9\n"), active: map[string]string{"dsh-rain": "drops"},
 		},
 		{
+			name: "a plugin installed only under an alias", code: "PATCH_NAME_UNRESOLVED", culprit: "evo", static: true, repair: "install-profile-dependencies",
+			damage: func(w *world) { w.Dsh("plugin", "--profile", "web", "add", "evo@file:"+w.Pack(lab.Plugin{Name: "@tiz36/evo"})) },
+			active: map[string]string{"@tiz36/evo": ""},
+		},
+		{
+			name: "an alias that the next plugin command would mount", code: "PLUGIN_SPARE_ALIAS", culprit: "journal", static: true, repair: "unmount-plugin",
+			damage: func(w *world) {
+				w.Dsh("plugin", "--profile", "web", "add", "journal@file:"+w.Pack(diary))
+				w.replace(manifestFile, ",\n        \"journal\"", "")
+			},
+		},
+		{
 			name: "an update that broke a plugin", warm: true, code: "PLUGIN_RUNTIME_FAILED", culprit: "dsh-pet", repair: "revert-plugin-version",
 			healthy: []lab.Plugin{{Name: "dsh-pet"}},
 			added:   []lab.Plugin{{Name: "dsh-pet", Version: "2.0.0", Apply: "null.wag()"}, {Name: "dsh-fine"}},

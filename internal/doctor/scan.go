@@ -37,6 +37,9 @@ func Scan(ctx context.Context, setup harness.Setup, profile string, port int, on
 	}
 	if report.Environment.Online = online; online {
 		report.Add(latestVersion(ctx, setup))
+		for _, s := range subjects {
+			report.Add(pluginServers(ctx, s)...)
+		}
 	}
 	return report
 }

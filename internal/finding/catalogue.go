@@ -110,7 +110,7 @@ var Catalogue = []Kind{
 	{BrowserHalfAbsent, Warning, Manual, "A plugin has a browser half that the Harness cannot see, because its exports omit ./package.json.", "Update the plugin, or tell its author.", 0},
 	{CredentialMissing, Warning, Manual, "The key that the default model needs is set nowhere. It is an error when a running Harness or a model probe says so.", "Enter the key in the Harness's settings, or export it.", outside | afterStart},
 	{CredentialInvalid, Error, Manual, "The provider refuses the key, or the key has characters that no request can carry.", "Replace the key, in the source that the finding names.", outside | afterStart},
-	{RouteMissing, Error, Manual, "The default model names a provider that nothing offers. It is a warning while a plugin that was not run might offer it.", "Choose another model in the Harness, or correct the name.", afterStart},
+	{RouteMissing, Error, Confirmation, "The default model names a provider that nothing offers. It is a warning while a plugin that was not run might offer it.", "Corrects a slip in the name, or takes the choice back so that the default applies.", afterStart},
 	{RouteUnavailable, Error, Manual, "The model's server cannot be reached, or answers with an error.", "Check the base URL, the network and any proxy.", outside | afterStart},
 	{NoBalance, Error, Manual, "The provider says that the account has no balance.", "Top up the account.", outside | afterStart},
 	{RateLimited, Error, Manual, "The provider says that too many requests were made.", "Wait, and try again.", outside | afterStart},
@@ -129,7 +129,7 @@ var Catalogue = []Kind{
 	{PluginSetting, Warning, Manual, "A setting of a plugin that the Doctor knows has a value that cannot work. It is an info when the value works and is worth a look.", "Correct the value, in the source that the finding names.", 0},
 	{PlainCredential, Warning, Manual, "A plugin sends its credential to another computer over plain HTTP.", "Put the server behind TLS, and use its https address.", 0},
 	{ServerUnavailable, Warning, Manual, "With --online: a plugin's server is down, or fails its health check. It is an info when the server could not be checked.", "Start the server, or correct its address.", outside},
-	{SpareAlias, Warning, Manual, "A mounted plugin is also installed under a second name, which the next dsh plugin command will mount too.", "Remove the second name.", 0},
+	{SpareAlias, Warning, Confirmation, "A mounted plugin is also installed under a second name, which the next dsh plugin command will mount too.", "Removes the second name.", 0},
 	{FormerNameTaken, Info, None, "A dependency has a former name of an installed plugin, and is another package.", "Nothing is needed. The Doctor leaves it alone.", 0},
 	{InactiveDependency, Info, None, "A dependency is a plugin but no bundle, and no row of the profile mounts it.", "Insert a row for it, or remove it.", 0},
 

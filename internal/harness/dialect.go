@@ -24,6 +24,8 @@ type Dialect struct {
 	PluginFailureIsFatal bool
 	// BundleFailureIsFatal is false where the Harness skips a bundle that it cannot read.
 	BundleFailureIsFatal bool
+	// PatchLists says that dsh.bundle.patch may be a list of files.
+	PatchLists bool
 	// DuplicateIDIsFatal is false where the last row with an id silently replaces the first.
 	DuplicateIDIsFatal bool
 	// KeepsFallbackLinks says that each boot maintains links in profiles/node_modules.
@@ -84,7 +86,7 @@ var dialects = []struct {
 	{"0.1.5-0", func(d *Dialect) { d.LastService = "" }},
 	{"0.1.6-0", func(d *Dialect) { d.PluginFailureIsFatal, d.DuplicateIDIsFatal = false, false }},
 	{"0.1.6-alpha.2", func(d *Dialect) { d.KeepsFallbackLinks = false }},
-	{"0.1.7-0", func(d *Dialect) { d.BundleFailureIsFatal, d.ReadsSettingsFile = false, false }},
+	{"0.1.7-0", func(d *Dialect) { d.BundleFailureIsFatal, d.ReadsSettingsFile, d.PatchLists = false, false, true }},
 	{"0.2.2-0", func(d *Dialect) { d.Node = ">=24.9.0" }},
 }
 

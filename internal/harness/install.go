@@ -52,7 +52,7 @@ func (in *Install) Root() string {
 
 // CommandLine is how the user starts this installation, followed by args.
 func (in *Install) CommandLine(args ...string) []string {
-	if in == nil || in.Origin == FromPath || in.Origin == FromFlag {
+	if in == nil || in.Origin == FromPath {
 		return append([]string{"dsh"}, args...)
 	}
 	return append([]string{"npx", CLIPackage + "@" + in.Version}, args...)

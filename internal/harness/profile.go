@@ -66,7 +66,7 @@ func (s Setup) Load(name string) *Profile {
 		}
 		bundle := p.findBundle(listed, index)
 		p.Bundles = append(p.Bundles, bundle)
-		if bundle.Package != nil {
+		if bundle.Package != nil && (p.Dialect().PatchLists || bundle.Package.Text("dsh", "bundle", "patch") != "") {
 			for _, path := range bundle.Package.Patches() {
 				bundle.Layers = append(bundle.Layers, add(BundleLayer, bundle, path))
 			}

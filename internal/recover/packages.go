@@ -73,6 +73,24 @@ func goBackAVersion(s scan.Subject, f finding.Finding) []*Action {
 	return one(e.done(finding.Say("Go back to %s %s", name, change.Then), finding.Say("That version worked at checkpoint %s. The plugin stays on.", baseline.ShortID())))
 }
 
+// useOwnName reinstalls a bundle under the name that its rows import, when it was installed only under another.
+func useOwnName(s scan.Subject, f finding.Finding) []*Action {
+	bundle, row, spec := s.Bundle(f.Package), rowOf(s, f), s.Manifest.Dependencies[f.Package]
+	if bundle == nil || row == nil || spec == "" || bundle.Package.Name == f.Package || bundle.Package.Name != harness.PackageNameOf(row.Name()) {
+		return nil
+	}
+	name := bundle.Package.Name
+	if strings.HasPrefix(spec, "npm:") {
+		spec = bundle.Package.Version
+	}
+	e := newEdit(s, ChangeOne, "install-profile-dependencies")
+	e.installs, e.Target = true, name
+	e.setJSON(name, harness.BundlesPath(bundle.Index)...)
+	e.write(s.Manifest.File.Path)(jsonfile.Remove(e.Manifest.File.Data, "dependencies", f.Package))
+	e.setJSON(spec, "dependencies", name)
+	return one(e.done(finding.Say("Install %s under its own name, %s", f.Package, name), finding.Say("That is the name which its rows import. The plugin stays on.")))
+}
+
 // union is a mapping with all keys of both, and the values of the second where both have one.
 func union(first, second *yamlfile.Node) *yamlfile.Node {
 	pairs, seen := slices.Clone(second.Pairs), map[string]bool{}

@@ -10,6 +10,7 @@ import (
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/jsonfile"
+	"dsh-doctor/internal/known"
 	"dsh-doctor/internal/scan"
 	"dsh-doctor/internal/yamlfile"
 )
@@ -162,7 +163,7 @@ func dropNewcomer(s scan.Subject, f finding.Finding) []*Action {
 }
 
 func removeAlias(s scan.Subject, f finding.Finding) []*Action {
-	if f.Row == "" || !unmountable(s, f.Package) {
+	if len(f.Names) == 0 || f.Code == finding.DuplicateBundle && !unmountable(s, f.Package) {
 		return nil
 	}
 	e := newEdit(s, ChangeOne, "unmount-plugin")
@@ -177,7 +178,10 @@ func removeMissing(s scan.Subject, f finding.Finding) []*Action {
 		names = []string{f.Package}
 	}
 	if f.Severity != finding.Error && f.Code == finding.DependencyMissing && s.Dialect().BundleFailureIsFatal {
-		return nil // it does no harm, and a later install may succeed
+		// It does no harm, and a later install may succeed, unless it is a name that its plugin has given up.
+		if names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return known.Formerly(name) == nil }); len(names) == 0 {
+			return nil
+		}
 	}
 	e := newEdit(s, ChangeOne, "unmount-plugin")
 	if !slices.ContainsFunc(names, func(name string) bool {

@@ -25,6 +25,8 @@ func remediesFor(code finding.Code) []remedy {
 		return []remedy{arrangeBundles}
 	case finding.DuplicateBundle:
 		return []remedy{unlistRepeats, removeAlias}
+	case finding.SpareAlias:
+		return []remedy{removeAlias}
 	case finding.PatchInvalid, finding.SettingsInvalid, finding.WorkspaceInvalid:
 		return []remedy{repairYAML, restoreFile}
 	case finding.RowInvalid:
@@ -40,7 +42,7 @@ func remediesFor(code finding.Code) []remedy {
 	case finding.PathNotURL:
 		return append([]remedy{writeFileURL}, giveUp...)
 	case finding.NameUnresolved:
-		return append([]remedy{goBackAVersion}, giveUp...)
+		return append([]remedy{goBackAVersion, useOwnName}, giveUp...)
 	case finding.EntryMissing, finding.NativeModuleMissing, finding.BrowserHalfBroken:
 		return append([]remedy{goBackAVersion, reinstall}, giveUp...)
 	case finding.PluginFailed, finding.LinkedResolution:

@@ -110,7 +110,7 @@ func (s Subject) UnknownProvider(name string, offered []string) finding.Finding 
 		message = message.Then(finding.Say("It has %s.", finding.List(offered)))
 	}
 	return finding.New(finding.RouteMissing, s.CannotConverse(finding.Say("nothing offers the provider %q", name)), message).
-		Needing(finding.Confirmation).About(name).At(s.Setting(harness.SectionModel, "provider").place(finding.Say("unknown provider")))
+		About(name).At(s.Setting(harness.SectionModel, "provider").place(finding.Say("unknown provider")))
 }
 
 func checkRoute(s Subject) findings {

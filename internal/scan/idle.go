@@ -21,8 +21,7 @@ func checkOtherNames(s Subject) (found findings) {
 		}
 		if s.Bundle(name) == nil && s.Bundle(pkg.Name) != nil && pkg.IsBundle() {
 			found = append(found, finding.New(finding.SpareAlias, finding.Say("%s is also installed as %s", pkg.Name, name),
-				finding.Say("The next dsh plugin command will mount both names, and its patch will then apply twice.")).Blaming(name, "").At(place()).
-				Try(finding.Say("Remove the second name:"), finding.Command(s.PluginCommand("remove", name)...)))
+				finding.Say("The next dsh plugin command will mount both names, and its patch will then apply twice.")).Blaming(name, "").About(pkg.Name).At(place()))
 		} else if plugin := known.Formerly(name); plugin != nil && pkg.Name != plugin.Package && s.Local(plugin.Package) != nil {
 			found = append(found, finding.New(finding.FormerNameTaken, finding.Say("%s is not a second name of %s", name, plugin.Package),
 				finding.Say("%s once had that name, but what is installed under it is the package %s. The Doctor leaves it alone.", plugin.Package, pkg.Name)).

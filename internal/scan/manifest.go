@@ -72,9 +72,11 @@ func checkLostPlugins(s Subject) (found findings) {
 	return found
 }
 
-// UnlistedBundles are the dependencies that are bundles and are not in the bundle list.
+// UnlistedBundles are the dependencies that are bundles and are not in the bundle list, under this name or their own.
 func (s Subject) UnlistedBundles() []string {
-	return slices.DeleteFunc(s.Manifest.DependencyNames(), func(name string) bool { return s.Bundle(name) != nil || !s.Local(name).IsBundle() })
+	return slices.DeleteFunc(s.Manifest.DependencyNames(), func(name string) bool {
+		return s.Bundle(name) != nil || !s.Local(name).IsBundle() || s.Bundle(s.Local(name).Name) != nil
+	})
 }
 
 func checkRepeatedBundles(s Subject) (found findings) {

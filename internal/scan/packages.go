@@ -123,6 +123,10 @@ func (s Subject) unsoundBundle(bundle *harness.Bundle) findings {
 			finding.Say("Its package.json declares no dsh.bundle.patch. A plain plugin is mounted by a row in cordis.patch.yml.")).
 			At(listed(finding.Say("declares no dsh.bundle")))}
 	}
+	if bundle.Layers == nil {
+		return findings{fault(finding.BundleInvalid, finding.Say("%s was made for a newer Harness", name),
+			finding.Say("Its dsh.bundle.patch is a list, and this Harness takes only one file.")).At(JSONAt(bundle.Package.File, finding.Text{}, "dsh", "bundle", "patch"))}
+	}
 	layer := bundle.Layers[slices.IndexFunc(bundle.Layers, func(l *harness.Layer) bool { return !l.Sound() })]
 	if layer.File.Err != nil && !layer.File.Missing() {
 		return unreadable(layer.File, finding.BundleInvalid)

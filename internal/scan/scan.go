@@ -2,6 +2,7 @@
 package scan
 
 import (
+	"runtime"
 	"sync"
 
 	"dsh-doctor/internal/checkpoint"
@@ -77,6 +78,10 @@ var profileChecks = []check{
 	{composed, checkRanges},
 	{composed, checkDroppedKeys},
 	{always, checkPatchValues},
+	{composed, func(s Subject) findings { return checkKnownPlugins(s, harness.Platform()) }},
+	{hasBundles, checkOtherNames},
+	{composed, checkInactiveDependencies},
+	{composed, func(s Subject) findings { return checkWindows(s, harness.Platform(), runtime.GOARCH) }},
 	{composed, checkSkippedEntries},
 	{composed, checkSwitchedOff},
 	{always, checkSettings},

@@ -86,11 +86,11 @@ func (h *handmade) expect(found findings, want ...string) {
 	}
 }
 
-func TestMoreChecksPassAStockProfile(t *testing.T) {
+func TestAStockProfileIsQuietOnWindowsToo(t *testing.T) {
 	h := newHandmade(t)
 	s := h.subject()
-	for _, check := range moreChecks {
-		h.expect(check.run(s))
-	}
+	h.expect(checkKnownPlugins(s, "win32"))
+	h.expect(checkOtherNames(s))
+	h.expect(checkInactiveDependencies(s))
 	h.expect(checkWindows(s, "win32", "amd64"))
 }
