@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -21,7 +22,10 @@ const (
 	exitInterrupted = 130
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	debug.SetGCPercent(400) // a scan then finishes before the first collection
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	filter := redact.New()

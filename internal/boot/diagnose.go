@@ -43,7 +43,7 @@ func read(s scan.Subject, t *trial) (found []finding.Finding, certain bool) {
 	if f, known := readKnownCause(s, c.headline); known {
 		return []finding.Finding{f}, true
 	}
-	if t.Loaded && len(t.Unfinished) > 0 {
+	if t.leftRowsUnfinished() {
 		return readUnfinished(s, t)
 	}
 	return []finding.Finding{unexplained(s, t)}, false

@@ -26,7 +26,7 @@ type verdict struct {
 // isolate returns the findings that trials confirmed, or nil if they add nothing to the Harness's own account.
 func (e *Examiner) isolate(ctx context.Context, s scan.Subject, t *trial) ([]finding.Finding, error) {
 	inv := &investigation{Examiner: e, Subject: s, original: t, varied: variation{Awaited: []string{}}}
-	if t.Loaded {
+	if t.leftRowsUnfinished() {
 		for _, row := range t.Unfinished {
 			inv.varied.Awaited = append(inv.varied.Awaited, row.ID)
 		}
@@ -61,9 +61,6 @@ func (e *Examiner) isolate(ctx context.Context, s scan.Subject, t *trial) ([]fin
 
 // boot tries the profile without the absent suspects.
 func (inv *investigation) boot(ctx context.Context, absent []suspect, disabled ...string) (*trial, error) {
-	if len(absent)+len(disabled) == 0 {
-		return inv.original, nil
-	}
 	inv.Progress(finding.Say("Looking for the culprit: trial boot %d", inv.Boots+1))
 	varied := inv.varied
 	varied.Disabled = disabled

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/jsonfile"
 	"dsh-doctor/internal/scan"
 	"dsh-doctor/internal/yamlfile"
 )
@@ -117,7 +118,9 @@ func leaveOut(p *harness.Profile, suspects []suspect) harness.Draft {
 		switch {
 		case sus.bundle != nil:
 			bundles = slices.DeleteFunc(bundles, func(name string) bool { return name == sus.name })
-			draft[p.Manifest.File.Path] = asJSON(map[string]any{"type": p.Manifest.Field("type"), "dsh": map[string]any{"profile": map[string]any{"bundles": bundles}}})
+			if manifest, err := jsonfile.Set(p.Manifest.File.Data, bundles, harness.BundlesPath()...); err == nil {
+				draft[p.Manifest.File.Path] = manifest
+			}
 		case sus.switched != nil:
 			rewritten[p.HomePatch], revived = true, append(revived, map[string]any{"id": sus.name, "disabled": false})
 		case sus.path != "":

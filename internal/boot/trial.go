@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -45,6 +46,11 @@ type trial struct {
 }
 
 func (t *trial) failed() bool { return t.status != Passed }
+
+// leftRowsUnfinished tells rows that never started from those that were caught in a shutdown for another reason.
+func (t *trial) leftRowsUnfinished() bool {
+	return t.Loaded && len(t.Unfinished) > 0 && (t.status == Degraded || strings.Contains(t.output, "did not activate"))
+}
 
 // try boots a profile, unless it has booted the very same before.
 func (e *Examiner) try(ctx context.Context, p *harness.Profile, v variation) (*trial, error) {

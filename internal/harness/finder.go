@@ -9,23 +9,40 @@ import (
 	"dsh-doctor/internal/disk"
 )
 
-// finder looks packages up along Node's node_modules path. It remembers which folders
-// exist, since a profile asks for some 140 names that mostly miss the same folders.
+// finder looks packages up along Node's node_modules path. It remembers what
+// exists, since a profile asks for some 140 names that mostly miss the same folders.
 type finder struct {
-	draft   Draft
-	folders map[string]bool
+	draft Draft
+	// paths holds the node_modules folders that are searched from a folder.
+	paths map[string][]string
+	known map[string]bool
 }
 
 // find returns the folder of the package name as seen from the folder from, or "".
 func (f *finder) find(from, name string) string {
+	if f.paths == nil {
+		f.paths = map[string][]string{}
+	}
+	paths, known := f.paths[from]
+	if !known {
+		paths = modulePaths(from)
+		f.paths[from] = paths
+	}
+	for _, modules := range paths {
+		if found := f.in(modules, name); found != "" {
+			return found
+		}
+	}
+	return ""
+}
+
+func modulePaths(from string) (paths []string) {
 	for dir := from; ; dir = filepath.Dir(dir) {
-		if filepath.Base(dir) != ModulesName {
-			if found := f.in(filepath.Join(dir, ModulesName), name); found != "" {
-				return found
-			}
+		if modules := filepath.Join(dir, ModulesName); filepath.Base(dir) != ModulesName && Exists(modules) {
+			paths = append(paths, modules)
 		}
 		if dir == filepath.Dir(dir) {
-			return ""
+			return paths
 		}
 	}
 }
@@ -33,19 +50,22 @@ func (f *finder) find(from, name string) string {
 // in returns the folder of the package name in one node_modules folder, or "".
 func (f *finder) in(modules, name string) string {
 	dir := filepath.Join(modules, name)
-	parent := filepath.Dir(dir)
-	exists, known := f.folders[parent]
-	if !known {
-		if f.folders == nil {
-			f.folders = map[string]bool{}
-		}
-		exists = Exists(parent)
-		f.folders[parent] = exists
-	}
-	if exists && !f.draft.Removes(dir) && Exists(filepath.Join(dir, ManifestName)) {
+	if f.exists(filepath.Dir(dir)) && !f.draft.Removes(dir) && f.exists(dir+string(filepath.Separator)+ManifestName) {
 		return dir
 	}
 	return ""
+}
+
+func (f *finder) exists(path string) bool {
+	exists, known := f.known[path]
+	if !known {
+		if f.known == nil {
+			f.known = map[string]bool{}
+		}
+		exists = Exists(path)
+		f.known[path] = exists
+	}
+	return exists
 }
 
 // Entry is a name in a node_modules folder.

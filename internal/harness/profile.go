@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,7 @@ type Profile struct {
 
 	finder   finder
 	packages map[string]*Package
+	modules  map[string]Module
 }
 
 // Bundle is a name in the manifest's bundle list.
@@ -40,13 +42,13 @@ type Bundle struct {
 
 // Sound reports whether the Harness can read the bundle and its patches.
 func (b *Bundle) Sound() bool {
-	return len(b.Layers) > 0 && !strings.HasPrefix(string(b.Package.File.Data), "\ufeff") &&
+	return len(b.Layers) > 0 && !bytes.HasPrefix(b.Package.File.Data, []byte("\ufeff")) &&
 		!slices.ContainsFunc(b.Layers, func(l *Layer) bool { return !l.Sound() })
 }
 
 // Load reads and composes the named profile.
 func (s Setup) Load(name string) *Profile {
-	p := &Profile{Setup: s, Name: name, Dir: s.Home.ProfileDir(name), finder: finder{draft: s.Draft}, packages: map[string]*Package{}}
+	p := &Profile{Setup: s, Name: name, Dir: s.Home.ProfileDir(name), finder: finder{draft: s.Draft}, packages: map[string]*Package{}, modules: map[string]Module{}}
 	p.Manifest = ParseManifest(s.Read(p.Path(ManifestName)))
 	oldHeadless := name == "headless" && slices.Equal(p.Manifest.Bundles, []string{BaseBundle, WebBundle, HeadlessBundle})
 	if p.Manifest.File.Missing() || oldHeadless {
@@ -57,7 +59,11 @@ func (s Setup) Load(name string) *Profile {
 	add := func(kind LayerKind, bundle *Bundle, path string) *Layer {
 		layer := &Layer{Kind: kind, Bundle: bundle}
 		p.Layers = append(p.Layers, layer)
-		parsing.Go(func() { layer.YAML = s.readPatch(path, layer.Shipped()) })
+		if layer.Shipped() {
+			parsing.Go(func() { layer.YAML = s.readPatch(path, true) })
+		} else {
+			layer.YAML = s.readPatch(path, false)
+		}
 		return layer
 	}
 	for index, listed := range p.Manifest.Bundles {

@@ -50,6 +50,15 @@ func PackageNameOf(specifier string) string {
 
 // Resolve finds a row's name as the Harness's import will, once it has refreshed its links.
 func (p *Profile) Resolve(specifier string) Module {
+	module, known := p.modules[specifier]
+	if !known {
+		module = p.resolve(specifier)
+		p.modules[specifier] = module
+	}
+	return module
+}
+
+func (p *Profile) resolve(specifier string) Module {
 	name := PackageNameOf(specifier)
 	if name == "" {
 		return p.resolvePath(specifier)

@@ -95,7 +95,7 @@ func dropOverride(s scan.Subject, f finding.Finding) (actions []*Action) {
 	e.Target, e.setsAside = f.Row, true
 	last := row.Settings[len(row.Settings)-1]
 	switch {
-	case f.Code == finding.ConfigRejected && len(f.Names) == 0 && last.Layer.Editable() && last.Node != row.Node && !last.Node.Get("disabled").Truthy():
+	case f.Code == finding.ConfigRejected && len(f.Names) == 0 && last.Layer.Editable() && last.Node != row.Node && s.State(row) != harness.Off:
 		e.removeEntry(last.Spot, note("this entry kept the Harness from starting"))
 	case config != nil && config.Layer.Editable() && config.Node != row.Node:
 		e.unset(config, note("the plugin fails with this config"))

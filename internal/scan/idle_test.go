@@ -16,7 +16,7 @@ func TestOtherNames(t *testing.T) {
 	h.expect(checkOtherNames(h.subject())) // a duplicate and a missing package, which other checks report
 
 	h.depend("evo-memory", evo, bundleField)
-	h.expect(checkOtherNames(h.subject()), "warning PLUGIN_SPARE_ALIAS evo-memory")
+	h.expect(checkOtherNames(h.subject()), "warning PLUGIN_SPARE_ALIAS @tiz36/evo")
 }
 
 func TestInactiveDependencies(t *testing.T) {

@@ -19,7 +19,7 @@ function resolveInsideShadow(real, shadow) {
       try {
         found = next(specifier, context)
       } catch (error) {
-        if (!parent?.startsWith(shadow)) throw error
+        if (!parent?.startsWith(shadow) || !String(/** @type {{ code?: string }} */ (error).code).endsWith('MODULE_NOT_FOUND')) throw error
         // Whatever lies outside the home, or was too large to copy, is reached from the real place.
         found = next(specifier, { ...context, parentURL: real + parent.slice(shadow.length) })
       }
