@@ -3,7 +3,9 @@ package checkpoint
 import (
 	"bytes"
 	"maps"
+	"path/filepath"
 	"slices"
+	"sync"
 
 	"dsh-doctor/internal/harness"
 )
@@ -11,8 +13,11 @@ import (
 // Baseline is a checkpoint opened for comparison with the present.
 type Baseline struct {
 	*Checkpoint
-	// Then is the profile with the checkpoint's files, over the packages that are installed now.
-	Then *harness.Profile
+	// Manifest is the saved one.
+	Manifest harness.Manifest
+	// Then composes the profile from the checkpoint's files, over the packages that are installed now.
+	Then    func() *harness.Profile
+	content harness.Draft
 }
 
 // Open reads a checkpoint's files.
@@ -31,7 +36,8 @@ func (c *Checkpoint) Open(setup harness.Setup) (*Baseline, error) {
 		}
 	}
 	setup.Draft = files
-	return &Baseline{c, setup.Load(c.Profile)}, nil
+	manifest := harness.ParseManifest(setup.Read(filepath.Join(setup.Home.ProfileDir(c.Profile), harness.ManifestName)))
+	return &Baseline{c, manifest, sync.OnceValue(func() *harness.Profile { return setup.Load(c.Profile) }), files}, nil
 }
 
 // LastHealthy opens the newest healthy checkpoint of a profile, or returns nil.
@@ -58,7 +64,7 @@ func (b *Baseline) Files(now *harness.Profile) (changes []FileChange) {
 			continue
 		}
 		file := now.ReadUpTo(path, harness.MaxStorageBytes)
-		if then := b.Then.Draft[path]; e.Present == file.Missing() || !bytes.Equal(then, file.Data) {
+		if then := b.content[path]; e.Present == file.Missing() || !bytes.Equal(then, file.Data) {
 			changes = append(changes, FileChange{path, then, file.Data})
 		}
 	}
@@ -77,14 +83,14 @@ func (b *Baseline) Plugin(now *harness.Profile, name string) (change PluginChang
 	if b == nil || !now.Manifest.Sound() {
 		return change, false
 	}
-	describe := func(p *harness.Profile, version string) string {
-		spec, declared := p.Manifest.Dependencies[name]
+	describe := func(manifest harness.Manifest, version string) string {
+		spec, declared := manifest.Dependencies[name]
 		switch {
 		case declared && version != "":
 			return version
 		case declared && b.Packages == nil:
 			return spec
-		case declared || p.Bundle(name) != nil:
+		case declared || slices.Contains(manifest.Bundles, name):
 			return "listed"
 		}
 		return ""
@@ -93,14 +99,14 @@ func (b *Baseline) Plugin(now *harness.Profile, name string) (change PluginChang
 	if pkg := now.Local(name); pkg != nil && b.Packages != nil {
 		installed = pkg.Version
 	}
-	change = PluginChange{name, describe(b.Then, b.Packages[name]), describe(now, installed)}
-	return change, change.Then != change.Now || b.Then.Manifest.Dependencies[name] != now.Manifest.Dependencies[name]
+	change = PluginChange{name, describe(b.Manifest, b.Packages[name]), describe(now.Manifest, installed)}
+	return change, change.Then != change.Now || b.Manifest.Dependencies[name] != now.Manifest.Dependencies[name]
 }
 
 // Plugins lists every dependency or bundle that differs.
 func (b *Baseline) Plugins(now *harness.Profile) []PluginChange {
-	names := slices.Concat(b.Then.Manifest.Bundles, now.Manifest.Bundles,
-		slices.Collect(maps.Keys(b.Then.Manifest.Dependencies)), slices.Collect(maps.Keys(now.Manifest.Dependencies)))
+	names := slices.Concat(b.Manifest.Bundles, now.Manifest.Bundles,
+		slices.Collect(maps.Keys(b.Manifest.Dependencies)), slices.Collect(maps.Keys(now.Manifest.Dependencies)))
 	slices.Sort(names)
 	changes := []PluginChange{}
 	for _, name := range slices.Compact(names) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -55,15 +56,20 @@ func (s Setup) Load(name string) *Profile {
 		p.Manifest.Bundles = p.Template() // the Harness writes this list before it reads
 	}
 
+	// Patches are parsed while further bundles are looked up.
 	var parsing sync.WaitGroup
+	unread := make(chan *Layer, len(p.Manifest.Bundles))
+	for range min(runtime.GOMAXPROCS(0), 4) {
+		parsing.Go(func() {
+			for layer := range unread {
+				layer.YAML = s.readPatch(layer.File.Path, layer.Shipped())
+			}
+		})
+	}
 	add := func(kind LayerKind, bundle *Bundle, path string) *Layer {
-		layer := &Layer{Kind: kind, Bundle: bundle}
+		layer := &Layer{Kind: kind, Bundle: bundle, YAML: YAML{File: File{Path: path}}}
 		p.Layers = append(p.Layers, layer)
-		if layer.Shipped() {
-			parsing.Go(func() { layer.YAML = s.readPatch(path, true) })
-		} else {
-			layer.YAML = s.readPatch(path, false)
-		}
+		unread <- layer
 		return layer
 	}
 	for index, listed := range p.Manifest.Bundles {
@@ -83,6 +89,7 @@ func (s Setup) Load(name string) *Profile {
 	for _, path := range s.Overlays {
 		add(OverlayLayer, nil, path)
 	}
+	close(unread)
 	parsing.Wait()
 	p.Tree = compose(p.Layers)
 	return p

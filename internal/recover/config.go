@@ -44,7 +44,7 @@ func keyRepairs(s scan.Subject, row *harness.Row, path string) (actions []*Actio
 	}
 	set(retyped(parent.Get(key)), finding.Say("It is the same value, in the type that the plugin wants."))
 	if baseline := s.Baseline(); baseline != nil {
-		set(baseline.Then.Row(row.ID()).Get("config").At(path), finding.Say("This value worked at checkpoint %s.", baseline.ShortID()))
+		set(baseline.Then().Row(row.ID()).Get("config").At(path), finding.Say("This value worked at checkpoint %s.", baseline.ShortID()))
 	}
 	for _, earlier := range slices.Backward(row.History("config")) {
 		set(earlier.Value.At(path), finding.Say("This is the value that %s gives it.", earlier.Layer.Owner()))
@@ -109,5 +109,5 @@ func dropOverride(s scan.Subject, f finding.Finding) (actions []*Action) {
 
 func changedKey(s scan.Subject, row *harness.Row, pair yamlfile.Pair) bool {
 	baseline := s.Baseline()
-	return baseline != nil && baseline.Then.Row(row.ID()) != nil && !yamlfile.Equal(baseline.Then.Row(row.ID()).Get("config").Get(pair.Key), pair.Value)
+	return baseline != nil && baseline.Then().Row(row.ID()) != nil && !yamlfile.Equal(baseline.Then().Row(row.ID()).Get("config").Get(pair.Key), pair.Value)
 }

@@ -48,8 +48,8 @@ func mendManifest(s scan.Subject, f finding.Finding) []*Action {
 func rebuildManifest(s scan.Subject, f finding.Finding) []*Action {
 	broken := s.Manifest.File.Data
 	e, base, title := newEdit(s, Synthesize, "synthesize-manifest"), []byte("{}\n"), finding.Say("Rebuild %s from what is installed", harness.ManifestName)
-	if baseline := s.Baseline(); baseline != nil && baseline.Then.Manifest.Sound() && f.Code != finding.ManifestReset {
-		e, base = newEdit(s, Restore, "restore-checkpoint-file"), baseline.Then.Manifest.File.Data
+	if baseline := s.Baseline(); baseline != nil && baseline.Manifest.Sound() && f.Code != finding.ManifestReset {
+		e, base = newEdit(s, Restore, "restore-checkpoint-file"), baseline.Manifest.File.Data
 		e.fromCheckpoint()
 		title = finding.Say("Restore %s from checkpoint %s", harness.ManifestName, baseline.ShortID())
 	} else if readable, ok := jsonfile.Prefix(broken); ok && harness.ParseManifest(harness.File{Data: readable}).Sound() {
@@ -158,13 +158,13 @@ func arrangeBundles(s scan.Subject, f finding.Finding) []*Action {
 	e := newEdit(s, ChangeOne, "edit-bundle-list")
 	missing := s.MissingCoreBundles()
 	if len(s.Manifest.Bundles) == 0 && s.Template() == nil && s.Baseline() != nil {
-		missing = s.Baseline().Then.Manifest.Bundles
+		missing = s.Baseline().Manifest.Bundles
 	}
 	names := slices.Concat(missing, s.Manifest.Bundles)
 	if f.Code == finding.CoreBundleMissing {
 		// Whatever dropped the Harness from the list may have dropped plugins too.
 		names = append(names, slices.DeleteFunc(s.UnlistedBundles(), func(name string) bool { return slices.Contains(names, name) })...)
-		if baseline := s.Baseline(); baseline != nil && !slices.ContainsFunc(names, func(name string) bool { return baseline.Then.Bundle(name) == nil && s.Bundle(name) == nil }) {
+		if baseline := s.Baseline(); baseline != nil && !slices.ContainsFunc(names, func(name string) bool { return baseline.Then().Bundle(name) == nil && s.Bundle(name) == nil }) {
 			e = newEdit(s, Restore, "edit-bundle-list")
 			e.fromCheckpoint()
 		}

@@ -54,14 +54,14 @@ func goBackAVersion(s scan.Subject, f finding.Finding) []*Action {
 		name = row.Plugin()
 	}
 	change, changed := baseline.Plugin(s.Profile, name)
-	if !changed || baseline.Then.Manifest.Dependencies[name] == "" || s.Manifest.Dependencies[name] == "" || s.Local(name) == nil {
+	if !changed || baseline.Manifest.Dependencies[name] == "" || s.Manifest.Dependencies[name] == "" || s.Local(name) == nil {
 		return nil
 	}
 	e := newEdit(s, ChangeOne, "revert-plugin-version")
 	e.fromCheckpoint()
 	e.installs, e.Target = true, name
-	e.setJSON(baseline.Then.Manifest.Dependencies[name], "dependencies", name)
-	if then, now := baseline.Then.Lockfile(), s.Lockfile(); then.Section("dependencies").Get(name) != nil && now.Doc != nil {
+	e.setJSON(baseline.Manifest.Dependencies[name], "dependencies", name)
+	if then, now := baseline.Then().Lockfile(), s.Lockfile(); then.Section("dependencies").Get(name) != nil && now.Doc != nil {
 		for _, section := range []string{"packages", "snapshots"} {
 			if lock := e.Lockfile(); lock.Doc != nil && then.Doc.Root.Get(section) != nil {
 				e.write(lock.File.Path)(lock.Doc.Set(lock.Doc.Root, section, yamlfile.Render(union(lock.Doc.Root.Get(section), then.Doc.Root.Get(section)))))

@@ -23,7 +23,7 @@ func revertEntries(s scan.Subject, f finding.Finding) []*Action {
 	e := newEdit(s, Restore, "restore-checkpoint-file")
 	e.fromCheckpoint()
 	e.Target = f.Row
-	for _, then := range []*harness.Layer{baseline.Then.Patch, baseline.Then.HomePatch} {
+	for _, then := range []*harness.Layer{baseline.Then().Patch, baseline.Then().HomePatch} {
 		path := then.File.Path
 		current := func() *yamlfile.Doc { return harness.ParseYAML(e.Read(path), yamlfile.Patch).Doc }
 		if baseline.Entry(path) == nil || current() == nil {
@@ -94,8 +94,8 @@ func wholly(s scan.Subject, to *checkpoint.Checkpoint) ([]*Action, error) {
 		e.IssueCode, e.SourceCheckpointID, e.changes, e.installs, e.setsAside = finding.Reset, to.ID, slices.Clone(changes), installs, true
 		return e.done(finding.Say("Go back to checkpoint %s", to.ShortID()), finding.Say("Every config file, and the plugins, become as they were on %s.", to.CreatedAt))
 	}
-	then, now := baseline.Then.Manifest.Dependencies, s.Manifest.Dependencies
-	lacking := slices.ContainsFunc(baseline.Then.Manifest.DependencyNames(), func(name string) bool {
+	then, now := baseline.Manifest.Dependencies, s.Manifest.Dependencies
+	lacking := slices.ContainsFunc(baseline.Manifest.DependencyNames(), func(name string) bool {
 		installed := s.Local(name)
 		if to.Packages == nil {
 			return to.IsHealthy() && (installed == nil || now[name] != "" && now[name] != then[name])
@@ -104,7 +104,7 @@ func wholly(s scan.Subject, to *checkpoint.Checkpoint) ([]*Action, error) {
 		return had && (installed == nil || installed.Version != version || now[name] != "" && now[name] != then[name])
 	})
 	switch {
-	case to.Entry(s.Modules()) != nil || !baseline.Then.Manifest.Sound():
+	case to.Entry(s.Modules()) != nil || !baseline.Manifest.Sound():
 	case lacking:
 		return one(build(true)), nil
 	case to.IsHealthy() && !maps.Equal(then, now):

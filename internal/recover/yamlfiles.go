@@ -29,7 +29,7 @@ func repairYAML(s scan.Subject, f finding.Finding) []*Action {
 	name, source := filepath.Base(f.File), s.Read(f.File).Data
 	var then harness.YAML
 	if baseline := s.Baseline(); baseline != nil && baseline.Entry(f.File) != nil {
-		then = harness.ParseYAML(baseline.Then.Read(f.File), dialect)
+		then = harness.ParseYAML(baseline.Then().Read(f.File), dialect)
 	}
 
 	// A file that was emptied or cut short by a failed save may well be mendable, and would lose what it held.
