@@ -1,0 +1,223 @@
+package salvage
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+)
+
+// maxBranches bounds the work. With more writers than this, the numbers mean nothing and the order of the file decides.
+const maxBranches = 500
+
+// A branch is what one writer believed the log to be from some point on. No two of its rows share a seq.
+type branch struct {
+	rows   []*row  // by seq
+	parent *branch // holds the history before the first row
+}
+
+// search returns the index of the first row that ends after seq.
+func (b *branch) search(seq int64) int {
+	return sort.Search(len(b.rows), func(i int) bool { return b.rows[i].end() > seq })
+}
+
+// own returns the row of this very branch that holds seq.
+func (b *branch) own(seq int64) *row {
+	if i := b.search(seq); i < len(b.rows) && b.rows[i].seq <= seq {
+		return b.rows[i]
+	}
+	return nil
+}
+
+// find returns the row that this branch's writer meant by seq.
+func (b *branch) find(seq int64) *row {
+	for ; b != nil; b = b.parent {
+		if r := b.own(seq); r != nil {
+			return r
+		}
+	}
+	return nil
+}
+
+// fit says whether a run has room in the branch, and whether it then touches a neighbour.
+func (b *branch) fit(run []*row) (fits, touches bool) {
+	start, end := run[0].seq, run[len(run)-1].end()
+	i := b.search(start)
+	if i < len(b.rows) && b.rows[i].seq < end {
+		return false, false
+	}
+	return true, i > 0 && b.rows[i-1].end() == start || i < len(b.rows) && b.rows[i].seq == end
+}
+
+// reconcile turns rows in the order of the file, with whatever repeats, swaps and rival writers, into one history.
+func reconcile(rows []*row, notes *notes) []*row {
+	rows = withoutRepeats(rows, notes)
+	correctStraySeqs(rows, notes)
+	branches := sortIntoBranches(rows, notes)
+	if len(branches) > maxBranches {
+		for _, r := range rows {
+			r.branch = nil
+		}
+		notes.lose(renumbered)
+		return rows
+	}
+	return interleave(branches, notes)
+}
+
+func withoutRepeats(rows []*row, notes *notes) []*row {
+	type identity struct {
+		kind      string
+		seq, time int64
+	}
+	const mostCompared = 8
+	seen := make(map[identity][]*row, len(rows))
+	return slices.DeleteFunc(slices.Clone(rows), func(r *row) bool {
+		key := identity{r.kind, r.seq, r.time}
+		if slices.ContainsFunc(seen[key], func(twin *row) bool { return sameValue(twin.fields["data"], r.fields["data"]) }) {
+			notes.add(droppedRepeats)
+			return true
+		}
+		if len(seen[key]) < mostCompared {
+			seen[key] = append(seen[key], r)
+		}
+		return false
+	})
+}
+
+// correctStraySeqs numbers a row by its neighbours if it has no seq, or if they leave it a gap that no other row claims.
+func correctStraySeqs(rows []*row, notes *notes) {
+	claimed := make(map[int64]bool, len(rows))
+	for _, r := range rows {
+		claimed[r.seq] = true
+	}
+	var expected int64
+	for i, r := range rows {
+		fillsGap := !claimed[expected] && i+1 < len(rows) && rows[i+1].seq == expected+r.events
+		if r.seq < 0 || fillsGap {
+			r.seq = expected
+			notes.add(renumbered)
+		}
+		expected = r.end()
+	}
+}
+
+// cut splits rows wherever the seqs do not run on, and wherever apart says so.
+func cut(rows []*row, apart func(before, after *row) bool) (runs [][]*row) {
+	start := 0
+	for i := 1; i <= len(rows); i++ {
+		if i == len(rows) || rows[i-1].end() != rows[i].seq || apart(rows[i-1], rows[i]) {
+			runs, start = append(runs, rows[start:i]), i
+		}
+	}
+	return runs
+}
+
+// sortIntoBranches gives each run to a branch that it touches, else to one with room, else to a new one.
+// The branch that was written last is asked first.
+func sortIntoBranches(rows []*row, notes *notes) (branches []*branch) {
+	for _, run := range cut(rows, func(before, after *row) bool { return before.file != after.file }) {
+		start := run[0].seq
+		chosen := slices.IndexFunc(branches, func(b *branch) bool { _, touches := b.fit(run); return touches })
+		if chosen < 0 {
+			chosen = slices.IndexFunc(branches, func(b *branch) bool { fits, _ := b.fit(run); return fits })
+		}
+		var home *branch
+		if chosen >= 0 {
+			home = branches[chosen]
+			branches = slices.Delete(branches, chosen, chosen+1)
+		} else if home = new(branch); len(branches) > 0 {
+			home.parent = branches[max(0, slices.IndexFunc(branches, func(b *branch) bool { return b.own(start-1) != nil }))]
+		}
+		if branches = slices.Insert(branches, 0, home); len(branches) > maxBranches {
+			break
+		}
+		at := home.search(start)
+		if at < len(home.rows) {
+			notes.add(reordered)
+		}
+		home.rows = slices.Insert(home.rows, at, run...)
+		for _, r := range run {
+			r.branch = home
+		}
+	}
+	return branches
+}
+
+// interleave merges the branches turn by turn, oldest first.
+func interleave(branches []*branch, notes *notes) (history []*row) {
+	queues := stretches(branches, notes)
+	var reached int64
+	var inTurn bool
+	for len(queues) > 0 {
+		// Lower is sooner. An open turn is finished first, and no branch starts before the history that it builds on.
+		urgency := func(stretch []*row) int {
+			first := stretch[0]
+			switch {
+			case inTurn && first.seq == history[len(history)-1].end() && !startsTurn(stretch):
+				return 0
+			case inTurn && first.branch == history[len(history)-1].branch && !startsTurn(stretch):
+				return 1
+			case first.seq <= reached || first != first.branch.rows[0] || first.branch.parent == nil:
+				return 2
+			}
+			return 3
+		}
+		next := 0
+		for i, queue := range queues {
+			a, b := queue[0], queues[next][0]
+			if cmp.Or(cmp.Compare(urgency(a), urgency(b)), cmp.Compare(a[0].time, b[0].time), cmp.Compare(a[0].order, b[0].order)) < 0 {
+				next = i
+			}
+		}
+		if queues[next][0][0].seq < reached {
+			notes.add(keptBranches)
+		}
+		for _, r := range queues[next][0] {
+			inTurn = r.kind != turnEnd && (inTurn || r.kind == turnStart || r.kind == stepStart)
+			history, reached = append(history, r), max(reached, r.end())
+		}
+		if queues[next] = queues[next][1:]; len(queues[next]) == 0 {
+			queues = slices.Delete(queues, next, next+1)
+		}
+	}
+	return history
+}
+
+// stretches cuts each branch at the ends of turns and where others leave it. What a second instance wrote
+// merely by opening the session, over seqs that another writer used, is left out.
+func stretches(branches []*branch, notes *notes) (queues [][][]*row) {
+	forks := map[int64]bool{}
+	for _, b := range branches {
+		forks[b.rows[0].seq] = true
+	}
+	for _, b := range branches {
+		contested := false
+		all := cut(b.rows, func(before, after *row) bool { return before.kind == turnEnd || forks[after.seq] })
+		kept := slices.DeleteFunc(all, func(stretch []*row) bool {
+			if slices.ContainsFunc(stretch, func(r *row) bool { return !r.isCloser() }) {
+				contested = false
+				return false
+			}
+			contested = contested || slices.ContainsFunc(branches, func(other *branch) bool {
+				return other != b && other.rows[0].seq == stretch[0].seq || other == b.parent && stretch[0] == b.rows[0]
+			})
+			if contested {
+				notes.add(droppedClosers)
+			}
+			return contested
+		})
+		if len(kept) > 0 {
+			queues = append(queues, kept)
+		}
+	}
+	return queues
+}
+
+// startsTurn reports whether a stretch begins a turn before it adds to one.
+func startsTurn(stretch []*row) bool {
+	for _, r := range stretch[:min(len(stretch), 16)] {
+		if r.kind == turnStart || r.inStep() || r.kind == turnEnd {
+			return r.kind == turnStart
+		}
+	}
+	return false
+}
