@@ -3,20 +3,29 @@ package lab
 import (
 	"bytes"
 	"encoding/json"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 )
 
-// Ask puts questions to a script in testdata/oracles, all in one Node process, and returns an answer for each.
+// Oracle prepares a script in testdata/oracles to answer all questions in one Node process.
 // The script gets the installation's node_modules as its argument; stdin and stdout are JSON arrays.
-func Ask[Answer, Question any](h *Home, in Install, script string, questions []Question) []Answer {
+func Oracle[Question any](h *Home, in Install, script string, questions []Question) *exec.Cmd {
 	h.t.Helper()
 	input, err := json.Marshal(questions)
 	h.must(err)
 	_, source, _, _ := runtime.Caller(0)
-	var stderr bytes.Buffer
 	cmd := h.Command(in.Node, filepath.Join(source, "../../../testdata/oracles", script), in.Modules)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr
+	cmd.Stdin = bytes.NewReader(input)
+	return cmd
+}
+
+// Ask runs an Oracle, and returns an answer for each question.
+func Ask[Answer, Question any](h *Home, in Install, script string, questions []Question) []Answer {
+	h.t.Helper()
+	var stderr bytes.Buffer
+	cmd := Oracle(h, in, script, questions)
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		h.t.Fatalf("%s: %v\n%s", script, err, &stderr)

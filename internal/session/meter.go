@@ -132,12 +132,14 @@ func effectOf(chunk jsontape.Value) chunkEffect {
 }
 
 func (m *meter) addChunks(step stepID, run chunkRun) Problem {
-	if n := len(m.streams) - 1; n >= 0 && m.streams[n].last+1 == run.first && m.streams[n].step == step {
+	n := len(m.streams) - 1
+	continues := n >= 0 && m.streams[n].last+1 == run.first && m.streams[n].step == step
+	if continues {
 		m.streams[n].last = run.last
 	} else {
 		m.streams = append(m.streams, stream{run.span, step})
 	}
-	if n := len(m.chunks) - 1; n >= 0 && m.chunks[n].last+1 == run.first && m.chunks[n].block == run.block && m.chunks[n].effect == run.effect {
+	if n = len(m.chunks) - 1; continues && n >= 0 && m.chunks[n].block == run.block && m.chunks[n].effect == run.effect {
 		m.chunks[n].last = run.last
 	} else {
 		m.chunks = append(m.chunks, run)
