@@ -93,6 +93,7 @@ func (v Value) Members() iter.Seq2[[]byte, Value] {
 	}
 }
 
+// key is Text for comparing with ASCII, where invalid UTF-8 makes no difference.
 func (t *Tape) key(at int) []byte {
 	n := &t.nodes[at]
 	if n.word&escaped != 0 {
@@ -160,8 +161,8 @@ func (v Value) IsInt(minimum int64) bool {
 	return ok && number >= minimum
 }
 
-// Is reports whether the value is this string.
-func (v Value) Is(text string) bool { return v.Kind() == String && string(v.Text()) == text }
+// Is reports whether the value is this ASCII string.
+func (v Value) Is(text string) bool { return v.Kind() == String && string(v.tape.key(v.at)) == text }
 
 // IsText reports whether the value is a string that is not empty.
 func (v Value) IsText() bool { return v.Kind() == String && len(v.Raw()) > len(`""`) }
