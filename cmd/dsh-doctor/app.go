@@ -20,8 +20,8 @@ const defaultProfile = "web"
 
 // app holds the flags that commands share, the streams, and the exit status.
 type app struct {
-	json, includePaths bool
-	dsh, profile       string
+	json, includePaths, noCache bool
+	dsh, profile                string
 
 	strict, online, yes, dryRun bool
 	port, timeoutMs             int
@@ -44,6 +44,9 @@ func (a *app) handle(work handler) func(*cobra.Command, []string) error {
 		setup, err := harness.Discover(a.dsh)
 		if err != nil {
 			return err
+		}
+		if setup.ReadProgress = a.console.Reading(); a.noCache {
+			setup.CacheDir = ""
 		}
 		if report.Teach(a.filter, setup); !a.includePaths {
 			a.filter.HidePaths()

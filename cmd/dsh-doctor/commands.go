@@ -32,10 +32,11 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVarP(&a.profile, "profile", "p", "", "the profile to work on (default: web; all for scan and checkpoint list)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON value")
 	flags.BoolVar(&a.includePaths, "include-paths", false, "print real paths, which may hold your user name")
+	flags.BoolVar(&a.noCache, "no-cache", false, "read every session log afresh, and write no cache")
 	flags.StringVar(&a.dsh, "dsh", "", "the Harness to use: its dsh command or its package folder")
 	_ = root.RegisterFlagCompletionFunc("profile", complete(func(home harness.Home) []string { return home.Profiles() })) // the flag exists
 
-	root.AddCommand(a.scanCommand(), a.recoverCommand(), a.bootCommand(), a.launchCommand(), a.checkpointCommand(), a.rollbackCommand(), a.enableCommand(), a.explainCommand())
+	root.AddCommand(a.scanCommand(), a.recoverCommand(), a.bootCommand(), a.launchCommand(), a.checkpointCommand(), a.rollbackCommand(), a.enableCommand(), a.sessionsCommand(), a.explainCommand())
 	return root
 }
 
@@ -74,8 +75,8 @@ func (a *app) scanCommand() *cobra.Command {
 			if all {
 				a.profile = ""
 			}
-			report := doctor.Scan(cmd.Context(), setup, a.profile, a.bootOptions(cmd).Port, a.online)
-			return report, a.fails(report.Issues), nil
+			report, err := doctor.Scan(cmd.Context(), setup, a.profile, a.bootOptions(cmd).Port, a.online)
+			return report, err == nil && a.fails(report.Issues), err
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all-profiles", false, "scan every profile, which is the default without --profile")
@@ -215,4 +216,16 @@ func (a *app) explainCommand() *cobra.Command {
 			return explanation, false, err
 		}),
 	}
+}
+
+func (a *app) sessionsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "sessions", Short: "List the session logs with their verdicts, never their text", Args: cobra.NoArgs,
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
+			list, err := doctor.ListSessions(cmd.Context(), setup, a.profileOrDefault())
+			return list, err == nil && list.Summary.Fails(a.strict), err
+		}),
+	}
+	a.strictFlag(cmd)
+	return cmd
 }

@@ -216,7 +216,9 @@ func TestBrokenPackages(t *testing.T) {
 		},
 		{
 			name: "a plugin installed only under an alias", code: "PATCH_NAME_UNRESOLVED", culprit: "evo", static: true, repair: "install-profile-dependencies",
-			damage: func(w *world) { w.Dsh("plugin", "--profile", "web", "add", "evo@file:"+w.Pack(lab.Plugin{Name: "@tiz36/evo"})) },
+			damage: func(w *world) {
+				w.Dsh("plugin", "--profile", "web", "add", "evo@file:"+w.Pack(lab.Plugin{Name: "@tiz36/evo"}))
+			},
 			active: map[string]string{"@tiz36/evo": ""},
 		},
 		{

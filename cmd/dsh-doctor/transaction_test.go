@@ -71,7 +71,9 @@ func TestEnable(t *testing.T) {
 	w.doctor(1, "enable", "thrower")
 	w.unchanged(before)
 
+	w.Append(patchFile, off("thrower"))
 	w.doctor(0, "enable", "thrower", "--yes")
+	w.replace(patchFile, off("thrower"), "")
 	if w.Read(patchFile) != userPatch {
 		t.Errorf("the patch should be as the user wrote it:\n%s", w.Read(patchFile))
 	}
@@ -197,6 +199,39 @@ func TestARepairCaughtHalfWay(t *testing.T) {
 			w.unchanged(before)
 		})
 	}
+}
+
+func TestAnEditBetweenTwoWritesSurvivesTheRollback(t *testing.T) {
+	t.Parallel()
+	// It fails, and stands in for the user's editor in the trial that follows the first write: the change of mode.
+	w := newWorld(t, lab.Plugin{Name: "dsh-editor", Top: "import fs from 'node:fs'", Apply: `if (!(fs.statSync(process.env.REAL_KEYS).mode & 0o77)) {
+		fs.appendFileSync(process.env.REAL_PATCH, '# just typed\n'); throw new Error('no') }`})
+	w.Setenv("REAL_PATCH", w.Path(patchFile))
+	w.Setenv("REAL_KEYS", w.Path(keysFile))
+	w.must(os.Chmod(w.Path(keysFile), 0o644))
+	w.text("recover", "--yes")
+	w.holds(patchFile, userPatch+"# just typed\n")
+}
+
+func TestAPluginThatWritesBesideItsCode(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, lab.Plugin{
+		Name: "dsh-counter", Files: map[string]string{"state.txt": "."}, Top: "import fs from 'node:fs'",
+		Apply: "fs.appendFileSync(new URL('../state.txt', import.meta.url), '.'); fs.writeFileSync(config.file, '')",
+	})
+	w.Append(patchFile, "- id: counter\n  config:\n    file: "+w.Path("counter.db")+"\n")
+	before := w.files()
+	w.doctor(0, "boot")
+	w.unchanged(before)
+
+	w.remove("profiles/web/node_modules/dsh-diary")
+	id := w.doctor(0, "recover", "--yes").Run.CheckpointID
+	w.works()
+	w.doctor(0, "rollback", id)
+	w.doctor(0, "recover", "--reset")
+	w.remove("profiles/web/node_modules/dsh-diary/lib/index.js")
+	w.doctor(0, "recover", "--reset")
+	w.works()
 }
 
 func TestAFileSavedDuringARepairIsNotOverwritten(t *testing.T) {

@@ -107,7 +107,7 @@ func readKnownCause(s scan.Subject, text string) (finding.Finding, bool) {
 		return finding.New(finding.PortInUse, s.CannotStart(finding.Say("port %d is taken", portIn(text))),
 			finding.Say("%s is listening there, and a plugin needs that port. Close the program, or give the plugin another port.", owner)).Quoting(text), true
 	case containsAny(text, "EACCES: permission denied", "EPERM: operation not permitted", "EROFS: "):
-		return scan.NoAccess(s.CannotStart(finding.Say("it may not use a file or port that it needs"))).Quoting(text), true
+		return scan.NoAccess(s.CannotStart(finding.Say("it is denied access to a file"))).Quoting(text), true
 	case containsAny(text, "ENOSPC: ", "EMFILE: "):
 		return finding.New(finding.BootFailed, s.CannotStart(finding.Say("the system is out of disk space, open files or file watchers")),
 			finding.Say("No plugin is at fault. Free some, and start again.")).Quoting(text).Needing(finding.Manual), true
@@ -116,10 +116,10 @@ func readKnownCause(s scan.Subject, text string) (finding.Finding, bool) {
 	case containsAny(text, "credentials-local: ", `credential ref "`):
 		text = "" // it may quote a key of that file
 		return refused(finding.CredentialsShape, s.Locate(harness.CredentialsPlace))
-	case containsAny(text, "session log", "JSONL session", "session header", "flat-file layout", "configured for compression", "and cwd identify", "cannot name a storage path"):
+	case namesSessionLog(text):
 		f, _ := refused(finding.SessionCorrupt, s.Locate(harness.SessionsPlace))
 		f.Title = s.CannotStart(finding.Say("a session log is damaged or misplaced"))
-		return f.As(finding.Error), true
+		return f.Needing(finding.Manual), true
 	}
 	for path, store := range s.Stores() {
 		if containsAny(text, "unit '"+store.Name+"'", "domain '"+store.Name+"'", store.Name+" domain is inconsistent") {
@@ -133,6 +133,10 @@ func readKnownCause(s scan.Subject, text string) (finding.Finding, bool) {
 		}
 	}
 	return finding.Finding{}, false
+}
+
+func namesSessionLog(text string) bool {
+	return containsAny(text, "session log", "JSONL session", "session header", "flat-file layout", "configured for compression", "and cwd identify", "cannot name a storage path")
 }
 
 func changedByOthers(rows ...*harness.Row) bool {

@@ -117,7 +117,8 @@ func (e *Examiner) Examine(ctx context.Context, s scan.Subject, static []finding
 	predicted := slices.ContainsFunc(static, func(f finding.Finding) bool {
 		// Whether a missing browser half stops the boot depends on which row loads first.
 		return f.StopsBoot() || f.Code == finding.BrowserHalfBroken && strings.Contains(t.output, "failed to compose") ||
-			f.Code == finding.CoreBundleMissing || f.Code == finding.CoreRowDisabled && f.Severity == finding.Error && t.leftRowsUnfinished()
+			f.Code == finding.SessionCorrupt && f.Severity == finding.Error && namesSessionLog(t.output) ||
+			f.Code == finding.CoreBundleMissing || f.Code == finding.Permission && f.Severity == finding.Error || f.Code == finding.CoreRowDisabled && f.Severity == finding.Error && t.leftRowsUnfinished()
 	})
 	switch {
 	case t.status == Passed:

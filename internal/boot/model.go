@@ -55,7 +55,7 @@ func readModelReply(s scan.Subject, reply *modelReply, keyName string) (*ModelPr
 	case reply.Code == "AUTH" || reply.Code == "INVALID_CREDENTIAL":
 		message := finding.Say("Replace the key.")
 		if source := s.KeySource(keyName); !source.IsZero() {
-			message = finding.Say("The key is %s from %s, which comes before any other source. Replace it there.", keyName, source)
+			message = finding.Say("The Harness takes %s from %s. Replace it there.", keyName, source)
 		}
 		return fault("wrong-key", finding.CredentialInvalid, finding.Say("%s refuses the API key", reply.Provider), message)
 	case reply.Code == "QUOTA" || reply.HTTPStatus == 402:

@@ -13,14 +13,22 @@ import (
 // user's port, running a task or writing real data. They replace only valid values, so a fault in the user's config still shows.
 func (s *shadow) harmless(port int) (overlay []any, args []string) {
 	p := s.real
+	configs := map[string]map[string]any{}
+	for _, row := range p.Rows() {
+		if config, isMap := row.Get("config").Value().(map[string]any); overridden(row) && isMap && row.ID() != "" && p.Row(row.ID()) == row && s.rehome(config) {
+			configs[row.ID()] = config
+		}
+	}
 	reconfigure := func(id string, changes map[string]any) {
-		config, _ := p.Row(id).Get("config").Value().(map[string]any)
-		if config == nil {
-			config = map[string]any{}
+		if len(changes) == 0 {
+			return
 		}
-		if maps.Copy(config, changes); len(changes) > 0 {
-			overlay = append(overlay, map[string]any{"id": id, "config": config})
+		if configs[id] == nil {
+			configs[id] = map[string]any{}
+			config, _ := p.Row(id).Get("config").Value().(map[string]any)
+			maps.Copy(configs[id], config)
 		}
+		maps.Copy(configs[id], changes)
 	}
 
 	server, changes := p.Row(harness.RowWebServer).Get("config"), map[string]any{}
@@ -42,6 +50,9 @@ func (s *shadow) harmless(port int) (overlay []any, args []string) {
 			reconfigure(place.Row, map[string]any{place.Key: s.placeOf(place)})
 		}
 	}
+	for id, config := range configs {
+		overlay = append(overlay, map[string]any{"id": id, "config": config})
+	}
 	for _, row := range p.Rows() {
 		if isRunner(p, row) {
 			overlay = append(overlay, switchOff(row.ID()))
@@ -57,6 +68,29 @@ func (s *shadow) harmless(port int) (overlay []any, args []string) {
 		args = []string{"trial boot"}
 	}
 	return overlay, args
+}
+
+// rehome points the paths in a config that lie in the real home at the shadow, and reports whether there were any.
+func (s *shadow) rehome(value any) (changed bool) {
+	replace := func(member any, set func(any)) {
+		if path, isText := member.(string); isText && s.twin(path) != "" {
+			set(s.twin(path))
+			changed = true
+		} else if s.rehome(member) {
+			changed = true
+		}
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for key, member := range value {
+			replace(member, func(twin any) { value[key] = twin })
+		}
+	case []any:
+		for i, member := range value {
+			replace(member, func(twin any) { value[i] = twin })
+		}
+	}
+	return changed
 }
 
 func switchOff(id string) any { return map[string]any{"id": id, "disabled": true} }

@@ -1,14 +1,12 @@
 package boot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -84,34 +82,6 @@ func describeOwner(owner proc.Process) finding.Text {
 		name = filepath.Base(owner.Args[0])
 	}
 	return finding.Say("Another program (%s, pid %d)", name, owner.Pid)
-}
-
-// isHarnessCommand recognises `node …/dsh web` and `node …/bin.js --profile name`.
-func isHarnessCommand(args []string) bool { return profileInCommand(args) != "" }
-
-func profileInCommand(args []string) string {
-	script := slices.IndexFunc(args, func(arg string) bool {
-		return slices.Contains([]string{"dsh", "bin.js", "bin.ts"}, filepath.Base(arg))
-	})
-	if script < 0 {
-		return ""
-	}
-	return ParseArguments(args[script+1:]).Profile
-}
-
-// runsOn reports whether a Harness process uses this profile. What cannot be read is taken to agree.
-func runsOn(process proc.Process, p *harness.Profile) bool {
-	if len(process.Args) > 0 && profileInCommand(process.Args) != p.Name {
-		return false
-	}
-	if process.Env == nil {
-		return true
-	}
-	user := cmp.Or(process.Env["HOME"], process.Env["USERPROFILE"])
-	if runtime.GOOS == "windows" {
-		user = process.Env["USERPROFILE"]
-	}
-	return harness.RealPath(string(harness.HomeFrom(process.Env["DSH_HOME"], user, process.Cwd))) == harness.RealPath(string(p.Home))
 }
 
 func otherPort(s scan.Subject, f finding.Finding, port int) finding.Finding {

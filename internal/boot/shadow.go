@@ -18,6 +18,8 @@ const (
 	maxMirroredFiles = 2000
 	maxMirroredBytes = 64 << 20
 	maxMirrorDepth   = 12
+	maxPluginFiles   = 1000
+	maxPluginBytes   = 16 << 20
 )
 
 // shadow is a throw-away home that behaves like the real one. Code and secrets are linked, all that
@@ -26,10 +28,11 @@ type shadow struct {
 	home harness.Home
 	real *harness.Profile
 	// elsewhere holds the stand-ins for data that the profile keeps outside its home.
-	elsewhere string
-	handled   map[string]bool
-	files     int
-	bytes     int64
+	elsewhere     string
+	handled       map[string]bool
+	copiedPlugins []string
+	files         int
+	bytes         int64
 }
 
 // newShadow fills dir, keeping only the links that an earlier trial's Harness made there.
@@ -42,7 +45,7 @@ func newShadow(dir string, p *harness.Profile) (*shadow, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{s.placeFallback, s.placeData, s.placeConfig, s.placeRest} {
+	for _, step := range []func() error{s.placeFallback, s.placeData, s.placeConfig, s.placePlugins, s.placeRest} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -127,27 +130,6 @@ func (s *shadow) placeRest() error {
 	return errors.Join(s.mirror(s.real.Dir, 0), s.mirror(string(s.real.Home), 0))
 }
 
-// placeFallback reproduces the folders that block the Harness's links, and offers bundles that lie beyond the shadow's reach.
-func (s *shadow) placeFallback() error {
-	fallback := s.home.Fallback()
-	var errs []error
-	for _, entry := range s.real.ListModules(fallback) {
-		if !entry.IsLink {
-			errs = append(errs, os.RemoveAll(entry.Path))
-		}
-	}
-	for _, entry := range s.real.BlockedLinks() {
-		blocked := filepath.Join(fallback, entry.Name)
-		errs = append(errs, os.RemoveAll(blocked), os.MkdirAll(blocked, 0o700))
-	}
-	for _, bundle := range s.real.Bundles {
-		if offered := filepath.Join(fallback, bundle.Name); bundle.Package != nil && !bundle.Shipped && s.real.Local(bundle.Name) == nil && filepath.IsLocal(bundle.Name) {
-			errs = append(errs, os.RemoveAll(offered), link(bundle.Package.Dir, offered))
-		}
-	}
-	return errors.Join(errs...)
-}
-
 // mirror copies a folder of the home, within the limits.
 func (s *shadow) mirror(dir string, depth int) error {
 	entries, _ := os.ReadDir(dir) // what the user cannot list, the Harness cannot either
@@ -179,26 +161,6 @@ func (s *shadow) mirror(dir string, depth int) error {
 		}
 	}
 	return nil
-}
-
-// linkModules links a folder whole, or entry by entry where the draft removes something below it.
-func (s *shadow) linkModules(dir string) error {
-	thinned := false
-	for path := range s.real.Draft {
-		_, below := harness.Within(dir, path)
-		thinned = thinned || below
-	}
-	if !thinned {
-		return link(dir, s.twin(dir))
-	}
-	entries, _ := os.ReadDir(dir)
-	var errs []error
-	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); !s.real.Draft.Removes(path) {
-			errs = append(errs, s.linkModules(path))
-		}
-	}
-	return errors.Join(errs...)
 }
 
 // copyFile copies a file as the draft has it. One that cannot be read is linked, so that the Harness meets the same error.

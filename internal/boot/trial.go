@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/harness/rpc"
 	"dsh-doctor/internal/proc"
@@ -54,7 +55,11 @@ func (t *trial) leftRowsUnfinished() bool {
 
 // try boots a profile, unless it has booted the very same before.
 func (e *Examiner) try(ctx context.Context, p *harness.Profile, v variation) (*trial, error) {
-	key := string(asJSON([]any{p.Name, p.Draft, v}))
+	hashes := map[string]string{}
+	for path, content := range p.Draft {
+		hashes[path] = fmt.Sprint(content == nil, checkpoint.Hash(content))
+	}
+	key := string(asJSON([]any{p.Name, hashes, v}))
 	if known := e.trials[key]; known != nil {
 		return known, nil
 	}
@@ -99,7 +104,7 @@ func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*t
 	setup := p.Setup
 	setup.Home = shadow.home
 	cmd := setup.Command([]string{probe.preloadFlag()}, append(append(args, "--patch", probe.overlay()), appArgs...)...)
-	cmd.Env = append(cmd.Env, "DSH_TELEMETRY_DISABLED=1", "NO_COLOR=1")
+	cmd.Env = append(cmd.Env, "DSH_TELEMETRY_DISABLED=1", "NO_COLOR=1", "TMPDIR="+e.scratch, "TEMP="+e.scratch, "TMP="+e.scratch)
 	if twin := shadow.twin(p.Project); twin != "" && harness.Exists(twin) {
 		cmd.Dir = twin
 	}

@@ -46,6 +46,8 @@ type Checkpoint struct {
 	DshVersion    string  `json:"dshVersion,omitempty"`
 	// Packages maps each dependency to the version that was installed. It is nil in the original tool's checkpoints.
 	Packages map[string]string `json:"packages,omitzero"`
+	// SessionsRoot is the profile's sessions folder, if that lies outside the home.
+	SessionsRoot string `json:"sessionsRoot,omitempty"`
 	// Pinned marks a checkpoint that holds something which a repair took away.
 	Pinned bool `json:"pinned,omitempty"`
 
@@ -67,6 +69,11 @@ func Create(p *harness.Profile, kind Kind) (*Checkpoint, error) {
 	c := &Checkpoint{
 		FormatVersion: FormatVersion, ID: newID(p, now), Profile: p.Name, Kind: kind, CreatedAt: Timestamp(now),
 		Valid: kind == Healthy, Packages: InstalledVersions(p), home: p.Home,
+	}
+	if root := p.Locate(harness.SessionsPlace); root != "" {
+		if _, inside := harness.Within(string(p.Home), root); !inside {
+			c.SessionsRoot = root
+		}
 	}
 	if p.Install != nil {
 		c.DshVersion = p.Install.Version

@@ -36,6 +36,9 @@ func (c FileChange) Diff() FileDiff {
 	}
 	const contextLines, maxLines = 2, 200
 	before, after := readable(c.Then), readable(c.Now)
+	if before == "" && len(c.Then) > 0 && after != "" {
+		return diff // what it was is no text
+	}
 	unified, err := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), contextLines)
 	if err != nil {
 		return diff

@@ -10,6 +10,7 @@ import (
 
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/session"
 )
 
 // EntryType says what of a path is saved.
@@ -33,6 +34,9 @@ type Entry struct {
 	Mode       fs.FileMode `json:"mode,omitempty"`
 }
 
+// IsOutsideHome is true of a log in a sessions folder that the profile keeps elsewhere.
+func (e Entry) IsOutsideHome() bool { return strings.HasPrefix(e.RelativePath, "sessions/") }
+
 // Entry finds the entry for a path, or returns nil.
 func (c *Checkpoint) Entry(path string) *Entry {
 	i := slices.IndexFunc(c.Files, func(e Entry) bool { return c.Target(e) == path })
@@ -40,6 +44,11 @@ func (c *Checkpoint) Entry(path string) *Entry {
 		return nil
 	}
 	return &c.Files[i]
+}
+
+// Drop forgets a path, so that Add saves it afresh.
+func (c *Checkpoint) Drop(path string) {
+	c.Files = slices.DeleteFunc(c.Files, func(e Entry) bool { return c.Target(e) == path })
 }
 
 // Add saves the present state of one more path, unless it is saved already. Save must follow.
@@ -95,6 +104,8 @@ func (c *Checkpoint) newEntry(path string, as EntryType) (Entry, error) {
 		entry.RelativePath = "profile/" + filepath.ToSlash(rel)
 	} else if rel, ok := harness.Within(string(c.home), path); ok {
 		entry.RelativePath = "home/" + filepath.ToSlash(rel)
+	} else if rel, ok := harness.Within(c.SessionsRoot, path); ok {
+		entry.RelativePath = "sessions/" + filepath.ToSlash(rel)
 	}
 	if info, err := os.Stat(path); err == nil {
 		entry.Present, entry.Mode = true, info.Mode().Perm()
@@ -117,6 +128,8 @@ func (c *Checkpoint) Target(e Entry) string {
 		return filepath.Join(c.home.ProfileDir(c.Profile), rel)
 	case root == "home":
 		return c.home.Path(rel)
+	case e.IsOutsideHome() && filepath.IsAbs(c.SessionsRoot) && e.Type == Content && session.IsLogName(rel):
+		return filepath.Join(c.SessionsRoot, rel)
 	}
 	return ""
 }

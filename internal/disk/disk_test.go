@@ -88,6 +88,10 @@ func TestCloneSurvivesChangesToTheOriginal(t *testing.T) {
 	for _, name := range state {
 		must(t, os.WriteFile("modules/"+name, []byte("rewritten"), 0o600))
 	}
+	for _, name := range state {
+		wantContent(t, "saved/modules/"+name, name)
+	}
+	must(t, os.Remove("modules/.pnpm/a/index.js"))
 	if digest(t, "saved/modules") != before || digest(t, "modules") == before {
 		t.Error("the clone should keep the digest that the original lost")
 	}

@@ -26,7 +26,11 @@ func examine(ctx context.Context, setup harness.Setup, profile string, options b
 	examiner := boot.NewExaminer(options)
 	defer examiner.Close()
 	subject := scan.NewSubject(setup.Load(profile))
-	result, err := examiner.Examine(ctx, subject, scan.Run(subject).Findings)
+	static, err := scan.Run(ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	result, err := examiner.Examine(ctx, subject, static.Findings)
 	return &Booted{Result: result, Profile: profile}, err
 }
 

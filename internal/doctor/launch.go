@@ -75,11 +75,10 @@ type launch struct {
 // prepare deals with what the start itself would not show, or would make worse, such as a lost manifest.
 func (l *launch) prepare(ctx context.Context) error {
 	if journal, _ := checkpoint.ReadJournal(l.setup.Home); journal != nil {
-		unlock, _, err := recover.Lock(ctx, l.setup)
-		if err != nil {
-			return err
+		// If that fails, the Harness is still worth starting, and a failed boot will lead back here.
+		if unlock, _, err := recover.Lock(ctx, l.setup); err == nil {
+			unlock()
 		}
-		unlock()
 	}
 	if l.Recover == nil || l.args.OnlyPrints() {
 		return nil
@@ -90,8 +89,9 @@ func (l *launch) prepare(ctx context.Context) error {
 	return nil
 }
 
+// errors leaves the session logs unread. A start must not wait for them, and shows by itself whether one stops it.
 func (l *launch) errors() []finding.Finding {
-	found := scan.Run(scan.NewSubject(l.setup.Load(l.args.Profile))).Findings
+	found := scan.RunOnConfig(scan.NewSubject(l.setup.Load(l.args.Profile))).Findings
 	return slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Severity != finding.Error })
 }
 

@@ -15,12 +15,15 @@ import (
 
 // Scan checks one profile, or all when profile is empty, and asks a Harness that is running on one how it is.
 // Only online lets it leave this machine.
-func Scan(ctx context.Context, setup harness.Setup, profile string, port int, online bool) *scan.Report {
+func Scan(ctx context.Context, setup harness.Setup, profile string, port int, online bool) (*scan.Report, error) {
 	names := []string{profile}
 	if profile == "" {
 		names = setup.Home.Profiles()
 	}
-	report, subjects := scan.Profiles(setup, names)
+	report, subjects, err := scan.Profiles(ctx, setup, names)
+	if err != nil {
+		return nil, err
+	}
 	for _, s := range subjects {
 		if listens := s.Port(port); listens != 0 {
 			var own, others []finding.Finding
@@ -41,7 +44,7 @@ func Scan(ctx context.Context, setup harness.Setup, profile string, port int, on
 			report.Add(pluginServers(ctx, s)...)
 		}
 	}
-	return report
+	return report, nil
 }
 
 // latestVersion asks npm, so that the user's mirror and proxy apply.

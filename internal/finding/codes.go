@@ -59,18 +59,19 @@ const (
 
 // The home's other files.
 const (
-	SettingsInvalid   Code = "SETTINGS_INVALID"
-	CredentialsMode   Code = "CREDENTIALS_FILE_MODE"
-	CredentialsShape  Code = "CREDENTIALS_FILE_INVALID"
-	DotenvReserved    Code = "DOTENV_RESERVED_NAME"
-	DotenvDirectory   Code = "DOTENV_DIRECTORY"
-	StorageInvalid    Code = "STORAGE_INVALID"
-	SessionCorrupt    Code = "SESSION_STORE_CORRUPT"
-	Permission        Code = "CONFIG_PERMISSION"
-	StaleLock         Code = "STALE_LOCK"
-	NotChecked        Code = "FILE_NOT_CHECKED"
-	NoCheckpoint      Code = "COLD_START_NO_CHECKPOINT"
-	RepairInterrupted Code = "REPAIR_INTERRUPTED"
+	SettingsInvalid    Code = "SETTINGS_INVALID"
+	CredentialsMode    Code = "CREDENTIALS_FILE_MODE"
+	CredentialsShape   Code = "CREDENTIALS_FILE_INVALID"
+	DotenvReserved     Code = "DOTENV_RESERVED_NAME"
+	DotenvDirectory    Code = "DOTENV_DIRECTORY"
+	StorageInvalid     Code = "STORAGE_INVALID"
+	SessionCorrupt     Code = "SESSION_STORE_CORRUPT"
+	SessionUnsupported Code = "SESSION_FORMAT_UNSUPPORTED"
+	Permission         Code = "CONFIG_PERMISSION"
+	StaleLock          Code = "STALE_LOCK"
+	NotChecked         Code = "FILE_NOT_CHECKED"
+	NoCheckpoint       Code = "COLD_START_NO_CHECKPOINT"
+	RepairInterrupted  Code = "REPAIR_INTERRUPTED"
 )
 
 // What only a boot shows.

@@ -40,8 +40,8 @@ type Dialect struct {
 	Essentials map[string]Loss
 	// Sections are the parts of the settings whose rules are known. With none, nothing is assumed about providers or presets.
 	Sections []Section
-	// KnowsPageModules says that clientjs lists all that the page provides to a browser half.
-	KnowsPageModules bool
+	// Tested says that the lists taken from the tested version are whole: what the page provides to a browser half, and the event types of a log.
+	Tested bool
 	// Templates are the bundles of the profiles that the Harness creates on first use.
 	Templates map[string][]string
 }
@@ -80,8 +80,8 @@ var dialects = []struct {
 			Templates: map[string][]string{"web": {BaseBundle, WebBundle}, "headless": {BaseBundle, HeadlessBundle}},
 		}
 	}},
-	{"0.1.0-rc.8", func(d *Dialect) { d.NoOpenFlag, d.Sections, d.KnowsPageModules = true, testedSections, true }},
-	{"0.1.1-0", func(d *Dialect) { d.VersionedCredentials, d.Sections, d.KnowsPageModules = true, nil, false }},
+	{"0.1.0-rc.8", func(d *Dialect) { d.NoOpenFlag, d.Sections, d.Tested = true, testedSections, true }},
+	{"0.1.1-0", func(d *Dialect) { d.VersionedCredentials, d.Sections, d.Tested = true, nil, false }},
 	{"0.1.2-0", func(d *Dialect) { d.Stores = []Store{workspaceStore} }},
 	{"0.1.5-0", func(d *Dialect) { d.LastService = "" }},
 	{"0.1.6-0", func(d *Dialect) { d.PluginFailureIsFatal, d.DuplicateIDIsFatal = false, false }},

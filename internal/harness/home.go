@@ -4,7 +4,9 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,7 +67,7 @@ func (h Home) Profiles() []string {
 			continue
 		}
 		for _, file := range []string{ManifestName, PatchName, RootConfigName} {
-			if Exists(h.Path("profiles", entry.Name(), file)) {
+			if _, err := os.Stat(h.Path("profiles", entry.Name(), file)); err == nil || errors.Is(err, fs.ErrPermission) {
 				names = append(names, entry.Name())
 				break
 			}

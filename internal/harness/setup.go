@@ -27,6 +27,10 @@ type Setup struct {
 	// Overlays are the files given with --patch.
 	Overlays []string
 	Draft    Draft
+	// CacheDir keeps verdicts on session logs. Empty means no cache.
+	CacheDir string
+	// ReadProgress, unless nil, hears how much of the session logs has been read.
+	ReadProgress func(done, total int64)
 }
 
 // Draft is changes that exist only in memory, by absolute path, so that they can be
@@ -45,6 +49,9 @@ func Discover(dsh string) (Setup, error) {
 	}
 	home := HomeFrom(os.Getenv("DSH_HOME"), user, project)
 	setup := Setup{Home: home, Project: project, Node: findNode()}
+	if cache, err := os.UserCacheDir(); err == nil {
+		setup.CacheDir = filepath.Join(cache, "dsh-doctor")
+	}
 	setup.Install, err = findInstall(home, dsh)
 	return setup, err
 }

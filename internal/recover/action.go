@@ -8,6 +8,7 @@ import (
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/scan"
+	"dsh-doctor/internal/session"
 )
 
 // Step is a rung of the repair ladder.
@@ -45,8 +46,9 @@ type Action struct {
 	Reversible         bool         `json:"reversible"`
 	NeedsRestart       bool         `json:"needsRestart"`
 
-	Step    Step                  `json:"step"`
-	Changes []checkpoint.FileDiff `json:"changes"`
+	Step     Step                  `json:"step"`
+	Changes  []checkpoint.FileDiff `json:"changes"`
+	Salvaged *Salvaged             `json:"salvaged,omitempty"`
 	// Undo is the command that brings back a plugin which the action switches off.
 	Undo string `json:"undo,omitempty"`
 	// Cause is the fault that the action repairs, if a fault asked for it. Shown says that a prompt has shown both.
@@ -104,8 +106,7 @@ func newEdit(s scan.Subject, step Step, kind string) *edit {
 func (e *edit) write(path string) func(content []byte, err error) {
 	return func(content []byte, err error) {
 		file := e.ReadUpTo(path, harness.MaxStorageBytes)
-		_, inHome := harness.Within(string(e.Home), path)
-		if e.failed = e.failed || err != nil || !inHome || file.Err != nil && !file.Missing(); e.failed {
+		if e.failed = e.failed || err != nil || !e.mayWrite(path) || file.Err != nil && !file.Missing(); e.failed {
 			return
 		}
 		if i := slices.IndexFunc(e.changes, func(c change) bool { return c.path == path }); i >= 0 {
@@ -117,6 +118,13 @@ func (e *edit) write(path string) func(content []byte, err error) {
 		}
 		e.Subject = e.After(harness.Draft{path: content})
 	}
+}
+
+// mayWrite allows the home, and the logs in the profile's own sessions folder wherever that is.
+func (e *edit) mayWrite(path string) bool {
+	_, inHome := harness.Within(string(e.Home), path)
+	_, inSessions := harness.Within(e.SessionRoot().Dir, path)
+	return inHome || inSessions && session.IsLogName(path)
 }
 
 // removeTrees takes folders away. They stay in the pre-repair checkpoint.

@@ -8,20 +8,22 @@ import (
 	"time"
 
 	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/scan"
 )
 
-// maxRepairs ends a run in which each repair only uncovers another fault.
+// maxRepairs, beyond the faults seen at first, ends a run in which each repair only uncovers another fault.
 const maxRepairs = 100
 
 // isOpen reports whether the run may yet repair a finding.
 func (r *run) isOpen(f finding.Finding) bool {
 	repairable := f.Recoverability == finding.Automatic || f.Recoverability == finding.Confirmation
-	return f.Severity != finding.Info && repairable && remediesFor(f.Code) != nil && !r.settled[f.Identity()]
+	return f.Severity != finding.Info && repairable && (remediesFor(f.Code) != nil || f.Code == finding.SessionCorrupt) && !r.settled[f.Identity()]
 }
 
 // climb repairs one fault after another, each with the smallest action that clears it.
 func (r *run) climb(ctx context.Context) (keep bool, err error) {
-	for len(r.accepted) < maxRepairs && !r.unproved {
+	limit := len(r.start.issues) + maxRepairs
+	for len(r.accepted) < limit && !r.unproved {
 		next := slices.IndexFunc(r.now.issues, r.isOpen)
 		if next < 0 && r.now.boot != nil {
 			break
@@ -39,7 +41,7 @@ func (r *run) climb(ctx context.Context) (keep bool, err error) {
 	defeated := slices.ContainsFunc(r.now.issues, func(f finding.Finding) bool {
 		return f.Severity == finding.Error && r.settled[f.Identity()] && !r.withheld[f.Identity()]
 	})
-	return len(r.accepted) == 0 || !defeated && len(r.accepted) < maxRepairs, nil
+	return len(r.accepted) == 0 || !defeated && len(r.accepted) < limit, nil
 }
 
 // repair climbs the ladder for one finding.
@@ -47,7 +49,17 @@ func (r *run) repair(ctx context.Context, f finding.Finding) error {
 	r.out.Found = append(r.out.Found, f)
 	var skipped *Action
 	refused := false
-	for _, remedy := range remediesFor(f.Code) {
+	remedies := remediesFor(f.Code)
+	if f.Code == finding.SessionCorrupt {
+		action, err := salvageLog(ctx, r.now.Subject, f)
+		if err != nil {
+			// A log that cannot be salvaged is no reason to doubt, or to undo, the other repairs.
+			r.out.Run.Results, refused = append(r.out.Run.Results, Result{OK: false, Message: finding.Say("%s: %v", f.Title, err)}), true
+		}
+		remedies = []remedy{func(scan.Subject, finding.Finding) []*Action { return one(action) }}
+	}
+ladder:
+	for _, remedy := range remedies {
 		for _, action := range remedy(r.now.Subject, f) {
 			if action == nil {
 				continue
@@ -69,7 +81,9 @@ func (r *run) repair(ctx context.Context, f finding.Finding) error {
 			if taken || err != nil {
 				return err
 			}
-			refused = refused || declined
+			if refused = refused || declined; declined && action.Undo != "" {
+				break ladder // the user wants to keep this plugin, and all that is left would take it away
+			}
 		}
 	}
 	r.settled[f.Identity()], r.withheld[f.Identity()] = true, refused || skipped != nil
@@ -125,7 +139,7 @@ func (r *run) clears(f finding.Finding, next state) bool {
 	if slices.ContainsFunc(next.issues, sameAs(f)) {
 		return false
 	}
-	if f.Severity != finding.Error && r.now.boot != nil && r.now.boot.Proved {
+	if f.Severity != finding.Error && f.Code != finding.SessionCorrupt && r.now.boot != nil && r.now.boot.Proved {
 		return next.boot != nil && next.boot.Proved // a Harness that works must go on working
 	}
 	if slices.ContainsFunc(r.now.static.Findings, sameAs(f)) {

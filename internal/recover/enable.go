@@ -1,6 +1,7 @@
 package recover
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -29,6 +30,10 @@ func Enable(ctx context.Context, setup harness.Setup, profile, plugin string, op
 		return nil, fmt.Errorf("the Doctor did not switch off %q; it switched off %s", plugin, finding.List(names))
 	}
 	return execute(ctx, setup, profile, options, func(r *run, ctx context.Context) (bool, error) {
+		if !r.now.boot.Healthy() {
+			r.out.Run.Error = finding.Say("The Harness does not work even without %s. Run recover first.", plugin)
+			return true, nil
+		}
 		return r.takeOne(ctx, one(bringBack(r.now.Subject, named)), finding.Say("The Harness does not work with %s, so it stays off.", plugin))
 	})
 }
@@ -36,6 +41,7 @@ func Enable(ctx context.Context, setup harness.Setup, profile, plugin string, op
 func bringBack(s scan.Subject, named func(checkpoint.SwitchedOff) bool) *Action {
 	e, ledger := newEdit(s, ChangeOne, "undisable-plugin"), checkpoint.ReadLedger(s.Profile)
 	e.IssueCode = finding.PluginDisabled
+	stillOff := false
 	for _, off := range slices.Backward(ledger) {
 		if !named(off) {
 			continue
@@ -44,13 +50,32 @@ func bringBack(s scan.Subject, named func(checkpoint.SwitchedOff) bool) *Action 
 			e.mount(off)
 		}
 		for _, id := range off.Rows {
-			if switched := e.Row(id).Last("disabled"); switched != nil && switched.Layer.Editable() {
-				e.unset(switched, "")
-			}
+			e.removeOwnSwitch(e.Row(id))
+			stillOff = stillOff || !e.Uses(id)
 		}
 	}
 	e.write(checkpoint.LedgerPath(s.Profile))(checkpoint.EncodeLedger(slices.DeleteFunc(ledger, named)), nil)
+	if stillOff {
+		return e.done(finding.Say("Remove the Doctor's entry for %s, which stays off", e.Target), finding.Say("An entry of your own switches it off too, and the Doctor leaves that alone."))
+	}
 	return e.done(finding.Say("Switch %s back on", e.Target), finding.Say("This is kept only if the Harness starts with it."))
+}
+
+// removeOwnSwitch removes the entry that carries the Doctor's mark. In a patch written in flow style there is no mark, and the last entry is the one.
+func (e *edit) removeOwnSwitch(row *harness.Row) {
+	if row == nil {
+		return
+	}
+	switches := slices.DeleteFunc(row.History("disabled"), func(s harness.Setting) bool { return !s.Layer.Editable() })
+	own := slices.IndexFunc(switches, func(s harness.Setting) bool {
+		return bytes.Contains(s.Layer.File.Data[s.Node.Start:s.Node.End], []byte(ownMark))
+	})
+	if own < 0 {
+		own = len(switches) - 1
+	}
+	if own >= 0 {
+		e.unset(&switches[own], "")
+	}
 }
 
 // mount undoes unmount.

@@ -2,7 +2,10 @@ package recover
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 
 	"dsh-doctor/internal/checkpoint"
@@ -16,7 +19,11 @@ func Lock(ctx context.Context, setup harness.Setup) (unlock func(), undone *chec
 		return nil, nil, err
 	}
 	if undone, err = finishInterrupted(setup); err != nil {
-		unlock()
+		defer unlock()
+		// Said once: a journal that can never be finished must not lock the user out of every command.
+		if journal := checkpoint.JournalPath(setup.Home); !errors.As(err, new(*fs.PathError)) && os.Rename(journal, journal+".failed") == nil {
+			return nil, nil, fmt.Errorf("cannot undo a repair that was interrupted, so its files stay as they are: %w; run the command again to go on", err)
+		}
 		return nil, nil, fmt.Errorf("cannot undo a repair that was interrupted: %w", err)
 	}
 	return unlock, undone, nil

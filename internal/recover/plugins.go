@@ -18,6 +18,9 @@ import (
 // ownPackage is the Doctor's plugin, which it never switches off.
 const ownPackage = "dsh-doctor"
 
+// ownMark is the comment on an entry by which the Doctor disables a row.
+const ownMark = "switched off by dsh-doctor"
+
 // appendEntry adds an entry at the end of a user's patch, creating the file if need be.
 func (e *edit) appendEntry(path, item string) {
 	doc := harness.ParseYAML(e.Read(path), yamlfile.Patch).Doc
@@ -84,8 +87,8 @@ func disablePlugin(s scan.Subject, f finding.Finding) []*Action {
 	}) {
 		disabled = "!!js " + harness.OnlyInProfile(s.Name)
 	}
-	e.appendEntry(layer.File.Path, fmt.Sprintf("- id: %s # switched off by dsh-doctor; to undo: %s\n  disabled: %s",
-		yamlfile.Quote(row.ID()), finding.Doctor(s.Name, "enable", row.Plugin()), disabled))
+	e.appendEntry(layer.File.Path, fmt.Sprintf("- id: %s # %s; to undo: %s\n  disabled: %s",
+		yamlfile.Quote(row.ID()), ownMark, finding.Doctor(s.Name, "enable", row.Plugin()), disabled))
 	e.record(checkpoint.SwitchedOff{Plugin: row.Plugin(), Rows: []string{row.ID()}})
 	return one(e.done(finding.Say("Switch off %s", row.Plugin()), finding.Say("It stays installed, with its config and its data.")))
 }

@@ -7,6 +7,7 @@ package recover
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 
 const planLifetime = 10 * time.Minute
 
-var errExpired = errors.New("the plan is more than ten minutes old, so nothing was written; run the command again")
+var errExpired = errors.New("the plan is more than ten minutes old, so the repair was called off; run the command again")
 
 // Options say what a run may do.
 type Options struct {
@@ -77,10 +78,15 @@ func execute(ctx context.Context, setup harness.Setup, profile string, options O
 	mayWrite := !options.DryRun && harness.Exists(string(setup.Home))
 	if mayWrite {
 		unlock, undone, err := Lock(ctx, setup)
-		if err != nil {
+		switch {
+		case errors.Is(err, fs.ErrPermission):
+			// A home that cannot be written is just what the user needs diagnosed.
+			r.DryRun, mayWrite, r.out.Run.Error = true, false, finding.Say("The Doctor cannot repair this home: %v.", err)
+		case err != nil:
 			return nil, err
+		default:
+			defer unlock()
 		}
-		defer unlock()
 		if undone != nil {
 			r.out.Run.UndoneID = undone.ID
 		}
@@ -94,7 +100,7 @@ func execute(ctx context.Context, setup harness.Setup, profile string, options O
 	}
 	r.now = r.start
 	keep, err := choose(r, ctx)
-	if err == nil && keep && !options.DryRun {
+	if err == nil && keep && !r.DryRun {
 		keep, err = r.writeAndVerify(ctx)
 	}
 	if err != nil || !keep {
@@ -113,12 +119,13 @@ func execute(ctx context.Context, setup harness.Setup, profile string, options O
 
 // diagnose scans, and boots unless the scan already shows a fault that can be worked on.
 func (r *run) diagnose(ctx context.Context, s scan.Subject, mustBoot bool) (state, error) {
-	st := state{Subject: s, static: scan.Run(s)}
-	st.issues = st.static.Findings
-	if !mustBoot && slices.ContainsFunc(st.issues, func(f finding.Finding) bool { return f.StopsBoot() && r.isOpen(f) }) {
-		return st, nil
+	static, err := scan.Run(ctx, s)
+	st := state{Subject: s, static: static, issues: static.Findings}
+	if err != nil || !mustBoot && slices.ContainsFunc(st.issues, func(f finding.Finding) bool {
+		return (f.StopsBoot() || f.Code == finding.SessionCorrupt) && r.isOpen(f)
+	}) {
+		return st, err
 	}
-	var err error
 	if st.boot, err = r.examiner.Examine(ctx, s, st.issues); err == nil {
 		st.issues = st.boot.Issues
 	}
@@ -236,9 +243,16 @@ func (r *run) conclude(kept bool) {
 	if out.Run.Phase == Failed && out.Run.Error.IsZero() {
 		out.Run.Error = finding.Say("Errors remain that the Doctor cannot repair.")
 		if len(out.Confirmation) > 0 {
-			out.Run.Error = finding.Say("A repair needs your confirmation.")
+			out.Run.Error = r.withoutConsent()
 		}
 	}
+}
+
+func (r *run) withoutConsent() finding.Text {
+	if r.Ask != nil {
+		return finding.Say("You declined the change.")
+	}
+	return finding.Say("The change needs your confirmation.")
 }
 
 // keepRecords refreshes the healthy checkpoint after a proved boot, and adds the run to the history.

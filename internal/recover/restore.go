@@ -3,6 +3,7 @@ package recover
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -78,22 +79,28 @@ func restoreFile(s scan.Subject, f finding.Finding) (actions []*Action) {
 	return actions
 }
 
+// restoreAll brings back every entry of a checkpoint that has been verified. afresh installs into an empty node_modules.
+func restoreAll(s scan.Subject, to *checkpoint.Checkpoint, installs, afresh bool) *Action {
+	changes, err := changesToRestore(to, func(checkpoint.Entry) bool { return true })
+	e := newEdit(s, Restore, "reset-to-healthy")
+	e.IssueCode, e.SourceCheckpointID, e.changes, e.installs, e.setsAside, e.failed = finding.Reset, to.ID, changes, installs, true, err != nil
+	if afresh {
+		e.removeTrees(s.Modules())
+	}
+	return e.done(finding.Say("Go back to checkpoint %s", to.ShortID()), finding.Say("Every config file, and the plugins, become as they were on %s.", to.CreatedAt))
+}
+
 // wholly lists the ways to go all the way back to a checkpoint: with pnpm where the packages differ, and
 // without it if they differ only by extra ones.
 func wholly(s scan.Subject, to *checkpoint.Checkpoint) ([]*Action, error) {
-	changes, err := changesToRestore(to, func(checkpoint.Entry) bool { return true })
-	if err != nil {
-		return nil, err
-	}
 	baseline, err := to.Open(s.Setup)
 	if err != nil {
 		return nil, err
 	}
-	build := func(installs bool) *Action {
-		e := newEdit(s, Restore, "reset-to-healthy")
-		e.IssueCode, e.SourceCheckpointID, e.changes, e.installs, e.setsAside = finding.Reset, to.ID, slices.Clone(changes), installs, true
-		return e.done(finding.Say("Go back to checkpoint %s", to.ShortID()), finding.Say("Every config file, and the plugins, become as they were on %s.", to.CreatedAt))
+	if to.SessionsRoot != "" && to.SessionsRoot != s.SessionRoot().Dir && slices.ContainsFunc(to.Files, checkpoint.Entry.IsOutsideHome) {
+		return nil, fmt.Errorf("checkpoint %s holds logs from %s, which is not this profile's sessions folder", to.ShortID(), to.SessionsRoot)
 	}
+	build := func(installs bool) *Action { return restoreAll(s, to, installs, false) }
 	then, now := baseline.Manifest.Dependencies, s.Manifest.Dependencies
 	lacking := slices.ContainsFunc(baseline.Manifest.DependencyNames(), func(name string) bool {
 		installed := s.Local(name)
@@ -122,15 +129,21 @@ func Reset(ctx context.Context, setup harness.Setup, profile string, options Opt
 			return true, nil
 		}
 		actions, err := wholly(r.now.Subject, baseline.Checkpoint)
-		if err != nil || actions[0] == nil {
-			return true, err
+		if err != nil {
+			return false, err
+		}
+		if !r.now.boot.Healthy() && len(baseline.Manifest.Dependencies) > 0 {
+			// The same version of a package may still have lost files.
+			actions = append(actions, restoreAll(r.now.Subject, baseline.Checkpoint, true, true))
+		} else if actions[0] == nil {
+			return true, nil
 		}
 		for _, action := range actions {
 			if action != nil && r.Ask != nil {
 				action.Risk = NeedsConfirmation
 			}
 		}
-		return r.takeOne(ctx, actions, finding.Say("The Harness does not start with that checkpoint's files either, so nothing was changed."))
+		return r.takeOne(ctx, actions, finding.Say("The Harness does not start with that checkpoint's files either. Run recover without --reset."))
 	})
 }
 
@@ -153,14 +166,17 @@ func (r *run) takeOne(ctx context.Context, actions []*Action, failure finding.Te
 		if taken || err != nil {
 			return taken, err
 		}
-		if declined {
+		if declined || ctx.Err() != nil {
 			break
 		}
 	}
-	if r.out.Run.Error = failure; len(r.out.Confirmation) > 0 {
-		r.out.Run.Error = finding.Say("The change needs your confirmation.")
+	switch r.out.Run.Error = failure; {
+	case len(r.out.Confirmation) > 0:
+		r.out.Run.Error = r.withoutConsent()
+	case len(r.out.Run.Results) > 0:
+		r.out.Run.Error = finding.Say("The packages that this needs could not be installed.")
 	}
-	return true, nil
+	return true, ctx.Err()
 }
 
 // RolledBack is the checkpoint that a rollback restored.

@@ -1,6 +1,7 @@
 package recover
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,10 +13,11 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/session"
 )
 
 // ErrStale means that a file changed between the scan and the repair.
-var ErrStale = errors.New("a file changed while the repair was being planned, so nothing was written; run the command again")
+var ErrStale = errors.New("a file changed while the repair was being planned, so the repair was called off; run the command again")
 
 // transaction changes the user's files so that all of it can be undone, after a kill too.
 // Its first write saves a pre-repair checkpoint and opens the journal. The caller holds the lock.
@@ -25,6 +27,8 @@ type transaction struct {
 	online  bool
 	saved   *checkpoint.Checkpoint
 	journal checkpoint.Journal
+	// wrote holds the content last written to each file that pnpm does not write too.
+	wrote map[string][]byte
 }
 
 // apply carries out actions. Successive edits of one file become one write, so that a running Harness never sees a half-way state.
@@ -59,27 +63,47 @@ func (t *transaction) write(changes []change, pin, beforeInstall bool) error {
 	if dir := t.setup.Home.ProfileDir(t.profile); beforeInstall {
 		// pnpm changes these. The whole of node_modules is saved ahead of any part of it.
 		touched = slices.Insert(touched, 0, change{path: filepath.Join(dir, harness.ModulesName), as: checkpoint.Tree})
-		for _, name := range []string{harness.ManifestName, harness.LockfileName, harness.WorkspaceName} {
+		for _, name := range pnpmFiles {
 			touched = append(touched, change{path: filepath.Join(dir, name)})
+		}
+	}
+	if slices.ContainsFunc(changes, func(c change) bool { return session.IsLogName(c.path) }) {
+		if err := refuseWhileWritten(t.setup.Home); err != nil {
+			return err
 		}
 	}
 	if err := t.record(touched, pin); err != nil {
 		return fmt.Errorf("cannot save the files before changing them: %w", err)
 	}
 	for _, c := range changes {
-		if c.as != checkpoint.Content {
-			continue
+		if _, known := t.wrote[c.path]; c.as == checkpoint.Content && !known {
+			t.wrote[c.path] = c.before
 		}
-		if file := t.setup.ReadUpTo(c.path, harness.MaxStorageBytes); file.Missing() != (c.before == nil) || string(file.Data) != string(c.before) {
-			return ErrStale
-		}
+	}
+	if slices.ContainsFunc(changes, func(c change) bool { return c.as == checkpoint.Content && !t.holds(c.path, c.before) }) {
+		return ErrStale
 	}
 	for _, c := range changes {
 		if err := c.perform(); err != nil {
 			return err
 		}
+		if c.as == checkpoint.Content {
+			t.wrote[c.path] = c.after
+		}
+	}
+	for _, c := range touched {
+		if beforeInstall && slices.Contains(pnpmFiles, filepath.Base(c.path)) {
+			delete(t.wrote, c.path)
+		}
 	}
 	return nil
+}
+
+var pnpmFiles = []string{harness.ManifestName, harness.LockfileName, harness.WorkspaceName}
+
+func (t *transaction) holds(path string, content []byte) bool {
+	file := t.setup.ReadUpTo(path, harness.MaxStorageBytes)
+	return file.Missing() == (content == nil) && bytes.Equal(file.Data, content)
 }
 
 // record saves what is about to change, and then names it in the journal.
@@ -89,10 +113,13 @@ func (t *transaction) record(changes []change, pin bool) error {
 		if err != nil {
 			return err
 		}
-		t.saved = saved
+		t.saved, t.wrote = saved, map[string][]byte{}
 		t.journal = checkpoint.Journal{FormatVersion: checkpoint.FormatVersion, Pid: os.Getpid(), Profile: t.profile, CheckpointID: saved.ID}
 	}
 	for _, c := range changes {
+		if entry := t.saved.Entry(c.path); entry != nil && !slices.Contains(t.journal.Touched, entry.RelativePath) {
+			t.saved.Drop(c.path) // the user may have saved it since the transaction began
+		}
 		if err := t.saved.Add(c.path, c.as); err != nil {
 			return err
 		}
@@ -120,6 +147,9 @@ func (c change) perform() error {
 		return disk.Write(c.path, c.after, c.mode)
 	}
 	if err := os.Remove(c.path); !errors.Is(err, fs.ErrNotExist) {
+		if session.IsLogName(c.path) {
+			_ = os.Remove(filepath.Dir(c.path)) // succeeds only for a session's folder that is now empty
+		}
 		return err
 	}
 	return nil
@@ -142,11 +172,21 @@ func (t *transaction) rollBack() error {
 	}
 	saved := t.saved
 	t.saved = nil
-	if err := putBack(saved, t.journal.Touched); err != nil {
+	// A file that is not as we left it has been saved by the user since, and their edit wins.
+	touched, whole := slices.Clone(t.journal.Touched), true
+	for path, content := range t.wrote {
+		if !t.holds(path, content) {
+			touched, whole = slices.DeleteFunc(touched, func(name string) bool { return name == saved.Entry(path).RelativePath }), false
+		}
+	}
+	if err := putBack(saved, touched); err != nil {
 		return fmt.Errorf("cannot put the files back; the next run will try again from checkpoint %s: %w", saved.ShortID(), err)
 	}
 	if err := checkpoint.CloseJournal(t.setup.Home); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	if !whole {
+		return nil
 	}
 	return saved.Remove()
 }

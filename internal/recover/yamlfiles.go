@@ -50,10 +50,10 @@ func repairYAML(s scan.Subject, f finding.Finding) []*Action {
 		actions = append(actions, e.done(finding.Say("Mend %s", name), describeFixes(fixes)))
 	}
 	if isText && f.Code != finding.WorkspaceInvalid {
-		actions = append(actions, salvage(s, f.File, dialect, salvaged, setAside, then))
+		actions = append(actions, salvageYAML(s, f.File, dialect, salvaged, setAside, then))
 	}
 	if isText && f.Code == finding.WorkspaceInvalid && harness.ParseYAML(harness.File{Data: salvaged}, dialect).Root().Get("nodeLinker") != nil {
-		actions = append(actions, salvage(s, f.File, dialect, salvaged, setAside, then))
+		actions = append(actions, salvageYAML(s, f.File, dialect, salvaged, setAside, then))
 	}
 	if !isText || f.Code == finding.WorkspaceInvalid {
 		e := newEdit(s, Synthesize, "synthesize-file")
@@ -71,8 +71,8 @@ func describeFixes(fixes []string) (description finding.Text) {
 	return finding.Say("Changes: %s nothing else is touched.", description)
 }
 
-// salvage keeps every sound entry, and fills in from the checkpoint those that were set aside.
-func salvage(s scan.Subject, path string, dialect yamlfile.Dialect, salvaged []byte, setAside [][2]int, then harness.YAML) *Action {
+// salvageYAML keeps every sound entry, and fills in from the checkpoint those that were set aside.
+func salvageYAML(s scan.Subject, path string, dialect yamlfile.Dialect, salvaged []byte, setAside [][2]int, then harness.YAML) *Action {
 	lines := strings.Split(string(s.Read(path).Data), "\n")
 	var broken, ranges []string
 	for _, span := range setAside {

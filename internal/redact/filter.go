@@ -40,7 +40,7 @@ func (f *Filter) String(s string) string {
 		before := s
 		s = maskSpans(s, append(findSecrets(s, prose), f.learned.find(s)...))
 		if f.hidePaths {
-			s = hidePaths(s, f.aliases)
+			s = hideProjectFolders(hidePaths(s, f.aliases))
 		}
 		if s == before {
 			break

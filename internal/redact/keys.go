@@ -39,7 +39,7 @@ func readKey(key string) keyName {
 		hasAnySuffix(joined, "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey", "accountkey",
 			"masterkey", "licensekey", "signingkey", "encryptkey", "encryptionkey", "aeskey", "subscriptionkey"),
 		variable && listed(last, " key pat ") && !slices.Contains(before, "public"),
-		key == "_auth", strings.HasPrefix(key, "dsh-auth-"):
+		key == "_auth", listed(joined, " ak sk "), strings.HasPrefix(key, "dsh-auth-"):
 		return keyName{rank: rankSecret}
 	case listed(last, " auth credential credentials secrets tokens passwords cookies "), hasAnySuffix(joined, "apikeys"):
 		return keyName{rank: rankGroup}

@@ -41,6 +41,7 @@ func findSecrets(text string, how reading) []span {
 	}
 	if how != prose {
 		s.opaqueValues()
+		s.namedValues()
 	}
 	return s.spans
 }

@@ -43,7 +43,10 @@ func (c *Console) Progress(doing finding.Text) {
 	go func() {
 		defer close(drawn)
 		for frame := 0; ; frame++ {
-			line := fmt.Sprintf("%c %s  %ds", `|/-\`[frame%4], text, int(time.Since(began).Seconds()))
+			line := fmt.Sprintf("%c %s", `|/-\`[frame%4], text)
+			if seconds := int(time.Since(began).Seconds()); seconds > 0 {
+				line += fmt.Sprintf("  %ds", seconds)
+			}
 			_, _ = fmt.Fprint(c.out, "\r"+c.faint.Render(line))
 			select {
 			case <-done:
@@ -53,6 +56,24 @@ func (c *Console) Progress(doing finding.Text) {
 			}
 		}
 	}()
+}
+
+// Reading returns a function that draws a bar for reading session logs, once that has taken long enough to notice.
+func (c *Console) Reading() func(done, total int64) {
+	if !c.IsTerminal() {
+		return nil
+	}
+	const cells, pause = 24, 100 * time.Millisecond
+	last := time.Now()
+	return func(done, total int64) {
+		if done >= total {
+			c.Clear()
+		} else if time.Since(last) > pause {
+			last = time.Now()
+			filled := int(done * cells / total)
+			c.Progress(finding.Say("Verifying session logs [%s%s] %s of %s", strings.Repeat("#", filled), strings.Repeat(".", cells-filled), size(done), size(total)))
+		}
+	}
 }
 
 // Clear removes the progress line.

@@ -58,7 +58,7 @@ func (p *Printer) JSON(value any) error {
 
 // Error prints why a command could not run.
 func (p *Printer) Error(err error) {
-	p.line("", p.red.Bold(true).Render("error")+"  "+p.filter.String(err.Error()))
+	p.headline("error", p.red, p.plain, finding.Say("%v", err), "")
 }
 
 // safe filters text that must stay on one line.

@@ -74,7 +74,7 @@ func (p *Printer) outcome(out *recover.Outcome) {
 	}
 	p.verdict(out)
 	if run.CheckpointID != "" {
-		undo = append(undo, finding.Step{Why: finding.Say("To undo all of this:"), Command: finding.Doctor("", "rollback", checkpoint.Short(run.CheckpointID))})
+		undo = append(undo, finding.Step{Why: finding.Say("To get all config files back as they were before this run:"), Command: finding.Doctor("", "rollback", checkpoint.Short(run.CheckpointID))})
 	}
 	for _, step := range undo {
 		p.step("", step)
@@ -90,7 +90,7 @@ func (p *Printer) verdict(out *recover.Outcome) {
 	case run.Phase == recover.Ready && len(out.Plan.Actions) == 0:
 		p.say("", p.verdictStyle(out.Report.Summary), finding.Say("Dry run: there is nothing that the Doctor would change.").Then(run.Error))
 	case run.Phase == recover.Ready && run.Verification.LiveProbe == "passed":
-		p.say("", p.cyan, finding.Say("Dry run: a trial boot with these changes passed.").Then(unchanged))
+		p.say("", p.cyan, finding.Say("Dry run: a trial boot with these changes passed.").Then(run.Error).Then(unchanged))
 	case run.Phase == recover.Ready && run.Verification.LiveProbe == "unavailable":
 		p.say("", p.cyan, finding.Say("Dry run: the last step can be tried only by taking it, and more may follow.").Then(unchanged))
 	case run.Phase == recover.Ready:
@@ -103,6 +103,8 @@ func (p *Printer) verdict(out *recover.Outcome) {
 		p.say("", p.green, finding.Say("Repaired, and a trial boot passed. Restart the Harness that is running, so that it takes up the changes."))
 	case run.CheckpointID != "":
 		p.say("", p.green, finding.Say("Profile %q boots: a trial boot of the new files passed.", run.Profile))
+	case out.Report.Summary.Warnings > 0:
+		p.say("", p.yellow, finding.Say("Profile %q boots, with %s.", run.Profile, tally(out.Report.Summary)).Then(unchanged))
 	case out.Boot.After.Status == boot.AlreadyRunning:
 		p.say("", p.green, finding.Say("Profile %q is running, and needs no repair.", run.Profile).Then(unchanged))
 	default:

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
+	"dsh-doctor/internal/session"
 )
 
 // Text prints a command's result for people.
@@ -28,6 +30,8 @@ func (p *Printer) Text(result any) {
 		p.checkpoints(result)
 	case *doctor.Changes:
 		p.changes(result)
+	case *doctor.Sessions:
+		p.sessions(result)
 	case *doctor.Explanation:
 		p.explanation(result)
 	case *recover.Outcome:
@@ -86,7 +90,7 @@ func (p *Printer) booted(booted *doctor.Booted) {
 		verdict = verdict.Then(finding.Say("That took %d trial boots.", booted.Boots))
 	}
 	if booted.CheckpointID != "" {
-		verdict = verdict.Then(finding.Say("Saved as healthy checkpoint %s.", checkpoint.Short(booted.CheckpointID)))
+		verdict = verdict.Then(finding.Say("Its files are saved as healthy checkpoint %s.", checkpoint.Short(booted.CheckpointID)))
 	}
 	p.say("", p.verdictStyle(summary), verdict)
 }
@@ -189,5 +193,8 @@ func (p *Printer) rolledBack(result *recover.RolledBack) {
 	}
 	p.diffs(result.Changes)
 	p.say("", p.green, finding.Say("Profile %q is back at %s checkpoint %s of %s.", result.Profile, result.Kind, result.ShortID(), localTime(result.CreatedAt)))
+	if slices.ContainsFunc(result.Changes, func(file checkpoint.FileDiff) bool { return session.IsLogName(file.File) }) {
+		p.say("", p.yellow, finding.Say("The session logs that this replaced, with any turns added since, are kept for good in checkpoint %s.", checkpoint.Short(result.UndoID)))
+	}
 	p.step("", finding.Step{Why: finding.Say("To undo this:"), Command: finding.Doctor("", "rollback", checkpoint.Short(result.UndoID))})
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,12 +26,33 @@ func NoAccess(title finding.Text) finding.Finding {
 		Try(finding.Say("Give your account ownership of it, with permission to read and write."), "")
 }
 
+func isLocked(dir string) bool {
+	_, err := os.Stat(dir + string(filepath.Separator) + ".")
+	return errors.Is(err, fs.ErrPermission)
+}
+
+// lockedFolder is the outermost folder that the user's account cannot enter, or "". All in it would otherwise seem to be missing.
+func (s Subject) lockedFolder() string {
+	dirs := []string{string(s.Home), s.Home.Path("profiles"), s.Home.Fallback(), s.Dir, s.Modules()}
+	if len(s.Stores()) > 0 {
+		dirs = append(dirs, s.Locate(harness.StoragesPlace))
+	}
+	for _, name := range s.Manifest.DependencyNames() {
+		if s.Local(name) == nil {
+			dirs = append(dirs, filepath.Join(s.Modules(), name))
+		}
+	}
+	if i := slices.IndexFunc(dirs, isLocked); i >= 0 {
+		return dirs[i]
+	}
+	return ""
+}
+
 func checkPermissions(s Subject) (found findings) {
 	unwritable := func(path string) bool { return harness.Exists(path) && !disk.Writable(path) }
-	for _, dir := range []string{string(s.Home), s.Home.Path("profiles"), s.Dir} {
-		if _, err := os.Stat(dir + string(filepath.Separator) + "."); errors.Is(err, fs.ErrPermission) {
-			return findings{noAccess(dir, finding.Say("a folder of its home cannot be opened"))}
-		}
+	if s.Install != nil && s.Dialect().KeepsFallbackLinks && !disk.Writable(filepath.Join(s.Home.Fallback(), harness.Scope)) &&
+		harness.RealPath(filepath.Join(s.Home.Fallback(), harness.CLIPackage)) != s.Install.Dir {
+		found = append(found, noAccess(s.Home.Fallback(), finding.Say("it cannot renew its links in profiles/node_modules")))
 	}
 	root := s.Path(harness.RootConfigName)
 	switch info, err := os.Stat(root); {

@@ -151,7 +151,7 @@ func (s Subject) pageOffers(specifier string) bool {
 			pkg = s.ShippedPackage(row.Name())
 		}
 		return pkg != nil && pkg.Field("dsh", "client") != nil
-	}) || !s.Dialect().KnowsPageModules
+	}) || !s.Dialect().Tested
 }
 
 func describeScriptFault(h half, fault clientjs.Fault) (message, label finding.Text) {

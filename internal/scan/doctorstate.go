@@ -15,7 +15,7 @@ func checkJournal(setup harness.Setup) findings {
 	switch {
 	case err != nil:
 		return findings{finding.New(finding.RepairInterrupted, finding.Say("A repair was interrupted, and its journal cannot be read"),
-			finding.Say("Some files may be half repaired. Delete the journal, then roll back to the newest pre-repair checkpoint.")).
+			finding.Say("Some files may be half repaired. The newest pre-repair checkpoint has them as they were, and the next command that may write sets the journal aside.")).
 			At(place).Needing(finding.Manual).Try(finding.Say("List the checkpoints:"), finding.Doctor("", "checkpoint", "list"))}
 	case journal == nil || journal.Pid == os.Getpid():
 		return nil

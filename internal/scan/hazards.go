@@ -81,7 +81,7 @@ func checkPatchValues(s Subject) (found findings) {
 		if first == nil {
 			continue
 		}
-		f := finding.New(finding.SecretInPatch, finding.Say("A secret could leak: %s is written out in a patch", finding.List(secretKeys)),
+		f := finding.New(finding.SecretInPatch, finding.Say("A secret could leak: a patch spells out %s", finding.List(secretKeys)),
 			finding.Say("dsh --dump-config prints it, and that output often ends up in bug reports.")).About(secretKeys...).At(NodeAt(layer, first, finding.Text{})).
 			Try(finding.Say("Put it in the environment or the home's .env, and write !!js process.env.NAME here."), "")
 		if !s.Dialect().ReadsSettingsFile {

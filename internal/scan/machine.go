@@ -57,12 +57,19 @@ func checkInstallation(setup harness.Setup) findings {
 }
 
 func checkNoProfiles(setup harness.Setup) findings {
+	if locked := checkReachable(NewSubject(setup.Load("web"))); locked != nil {
+		return locked
+	}
 	return findings{finding.New(finding.NoProfiles, finding.Say("This home has no profile yet"),
 		finding.Say("The Harness creates one on its first start. If you have used it before, check DSH_HOME.")).
 		At(finding.InFile(string(setup.Home))).Try(finding.Say("Start the Harness:"), finding.Command(setup.Install.CommandLine("web")...))}
 }
 
-func checkExists(s Subject) findings {
+// checkReachable comes before all other checks of a profile, and stands in for them.
+func checkReachable(s Subject) findings {
+	if dir := s.lockedFolder(); dir != "" {
+		return findings{noAccess(dir, finding.Say("a folder that it needs cannot be opened"))}
+	}
 	if harness.Exists(s.Dir) || s.Template() != nil {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"slices"
@@ -50,7 +51,7 @@ type ProfileInfo struct {
 }
 
 // Profiles checks the machine and the named profiles, side by side, and returns the profiles as read.
-func Profiles(setup harness.Setup, names []string) (*Report, []Subject) {
+func Profiles(ctx context.Context, setup harness.Setup, names []string) (*Report, []Subject, error) {
 	subjects, results := make([]Subject, len(names)), make([]Result, len(names))
 	var checking sync.WaitGroup
 	for i, name := range names {
@@ -60,11 +61,11 @@ func Profiles(setup harness.Setup, names []string) (*Report, []Subject) {
 		})
 	}
 	var all Result
+	only := ""
 	if len(names) == 1 {
-		all.checkMachine(setup, names[0])
-	} else {
-		all.checkMachine(setup, "")
+		only = names[0]
 	}
+	all.checkMachine(setup, only)
 	if len(names) == 0 {
 		all.add(checkNoProfiles(setup))
 	}
@@ -73,7 +74,12 @@ func Profiles(setup harness.Setup, names []string) (*Report, []Subject) {
 		all.Findings = append(all.Findings, result.Findings...)
 		all.Passed, all.Skipped = all.Passed+result.Passed, all.Skipped+result.Skipped
 	}
-	return NewReport(setup, subjects, all), subjects
+	owners := subjects
+	if len(names) == 0 {
+		owners = []Subject{NewSubject(setup.Load("web"))} // logs outlive the profiles that wrote them
+	}
+	err := all.checkSessions(ctx, owners, only)
+	return NewReport(setup, subjects, all), subjects, err
 }
 
 // NewReport describes a setup and what was found in it.

@@ -2,12 +2,14 @@
 package scan
 
 import (
+	"context"
 	"runtime"
 	"sync"
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/session"
 )
 
 type findings = []finding.Finding
@@ -21,6 +23,7 @@ type Subject struct {
 	Settings func() harness.YAML
 	// thorough lifts the limits that keep the scan command quick.
 	thorough bool
+	verdicts *verdicts
 }
 
 // NewSubject wraps a profile. Its checkpoint is read only when something asks for it.
@@ -28,14 +31,19 @@ func NewSubject(p *harness.Profile) Subject {
 	return Subject{Baseline: sync.OnceValue(func() *checkpoint.Baseline { return checkpoint.LastHealthy(p) })}.For(p)
 }
 
-// For is a subject for the same profile in another state, with the same baseline.
+// For is a subject for the same profile, with the same baseline, after something has changed on disk.
 func (s Subject) For(p *harness.Profile) Subject {
-	s.Profile, s.Settings = p, sync.OnceValue(func() harness.YAML { return readSettings(p) })
-	return s
+	s.verdicts = &verdicts{map[session.Root][]session.Log{}, map[*byte]session.Log{}}
+	return s.with(p)
 }
 
 // After is the subject as it would be after changes.
-func (s Subject) After(changes harness.Draft) Subject { return s.For(s.Profile.After(changes)) }
+func (s Subject) After(changes harness.Draft) Subject { return s.with(s.Profile.After(changes)) }
+
+func (s Subject) with(p *harness.Profile) Subject {
+	s.Profile, s.Settings = p, sync.OnceValue(func() harness.YAML { return readSettings(p) })
+	return s
+}
 
 // check is skipped while something deeper is wrong, so that one cause stays one finding.
 type check struct {
@@ -124,7 +132,7 @@ func (r *Result) checkMachine(setup harness.Setup, profile string) {
 }
 
 func (r *Result) checkProfile(s Subject) {
-	if absent := checkExists(s); absent != nil {
+	if absent := checkReachable(s); absent != nil {
 		r.add(s.Annotate(absent))
 		return
 	}
@@ -137,12 +145,18 @@ func (r *Result) checkProfile(s Subject) {
 	}
 }
 
-// Run checks the machine and one profile, as thoroughly as befits a boot.
-func Run(s Subject) Result {
-	var result Result
+// RunOnConfig checks the machine and one profile, as thoroughly as befits a boot, and leaves the session logs out.
+func RunOnConfig(s Subject) (result Result) {
 	s.thorough = true
 	result.checkMachine(s.Setup, s.Name)
 	result.checkProfile(s)
-	result.Findings = finding.Tidy(result.Findings)
 	return result
+}
+
+// Run is RunOnConfig and the session logs. It fails only when ctx ends.
+func Run(ctx context.Context, s Subject) (Result, error) {
+	result := RunOnConfig(s)
+	err := result.checkSessions(ctx, []Subject{s}, s.Name)
+	result.Findings = finding.Tidy(result.Findings)
+	return result, err
 }

@@ -1,0 +1,50 @@
+package boot
+
+import (
+	"cmp"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/proc"
+)
+
+// isHarnessCommand recognises `node …/dsh web` and `node …/bin.js --profile name`.
+func isHarnessCommand(args []string) bool { return profileInCommand(args) != "" }
+
+func profileInCommand(args []string) string {
+	script := slices.IndexFunc(args, func(arg string) bool {
+		return slices.Contains([]string{"dsh", "bin.js", "bin.ts"}, filepath.Base(arg))
+	})
+	if script < 0 {
+		return ""
+	}
+	return ParseArguments(args[script+1:]).Profile
+}
+
+// runsOn reports whether a Harness process uses this profile. What cannot be read is taken to agree.
+func runsOn(process proc.Process, p *harness.Profile) bool {
+	return (len(process.Args) == 0 || profileInCommand(process.Args) == p.Name) && usesHome(process, p.Home)
+}
+
+func usesHome(process proc.Process, home harness.Home) bool {
+	if process.Env == nil {
+		return true
+	}
+	user := process.Env["HOME"]
+	if runtime.GOOS == "windows" {
+		user = cmp.Or(process.Env["USERPROFILE"], user)
+	}
+	return harness.RealPath(string(harness.HomeFrom(process.Env["DSH_HOME"], user, process.Cwd))) == harness.RealPath(string(home))
+}
+
+// Writer finds a Harness, of any profile, that may be writing to this home. Session logs have no lock, so this is the only guard.
+func Writer(home harness.Home) (pid int, found bool) {
+	for _, process := range proc.Find(isHarnessCommand) {
+		if usesHome(process, home) {
+			return process.Pid, true
+		}
+	}
+	return 0, false
+}

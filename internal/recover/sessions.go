@@ -1,0 +1,89 @@
+package recover
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"dsh-doctor/internal/boot"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/scan"
+	"dsh-doctor/internal/session"
+	"dsh-doctor/internal/session/salvage"
+	"dsh-doctor/internal/storage"
+)
+
+// Salvaged counts what a salvage kept of a conversation, and what is known to be gone.
+type Salvaged struct {
+	TurnsKept   int `json:"turnsKept"`
+	TurnsLost   int `json:"turnsLost"`
+	PromptsKept int `json:"promptsKept"`
+	PromptsLost int `json:"promptsLost"`
+}
+
+// refuseWhileWritten fails if rewriting a log now could lose what a Harness is appending.
+func refuseWhileWritten(home harness.Home) error {
+	if pid, running := boot.Writer(home); running {
+		return fmt.Errorf("a Harness (pid %d) is running on this home and may be writing its session logs; stop it, and run this again", pid)
+	}
+	return nil
+}
+
+// salvageLog works out the repair of one log. Its error says why there is none, and rules out only this repair.
+func salvageLog(ctx context.Context, s scan.Subject, f finding.Finding) (*Action, error) {
+	if err := refuseWhileWritten(s.Home); err != nil {
+		return nil, err
+	}
+	logs, err := s.Logs(ctx)
+	index := slices.IndexFunc(logs, func(log session.Log) bool { return log.Path == f.File })
+	if err != nil || index < 0 {
+		return nil, err
+	}
+	stores := map[harness.Store][]byte{}
+	for path, store := range s.Stores() {
+		stores[store] = s.ReadUpTo(path, harness.MaxStorageBytes).Data
+	}
+	plan, err := salvage.Repair(s.SessionRoot(), logs[index], logs, salvage.Hints{
+		KnownTypes: scan.KnownEventTypes(s),
+		Identity:   func(id string) (string, int64, bool) { return storage.Identity(stores, id) },
+	})
+	if err != nil || plan == nil {
+		return nil, err
+	}
+
+	e, name := newEdit(s, ChangeOne, "salvage-session"), s.SessionName(logs[index])
+	e.Target, e.setsAside, e.NeedsRestart = name, true, false
+	for _, path := range plan.Remove {
+		e.write(path)(nil, nil)
+	}
+	for _, path := range slices.Sorted(maps.Keys(plan.Write)) {
+		e.write(path)(plan.Write[path], nil)
+	}
+	for path, store := range s.Stores() {
+		// The list would go on showing the old title and counts.
+		if fresh := storage.Forget(store, stores[store], plan.Sessions); fresh != nil && e.mayWrite(path) {
+			e.write(path)(fresh, nil)
+		}
+	}
+	var steps finding.Text
+	for _, step := range plan.Steps {
+		steps = steps.Then(finding.Say("%s;", finding.Say(step)))
+	}
+	if !steps.IsZero() {
+		steps = finding.Say("Steps: %s the old bytes stay in the pre-repair checkpoint.", steps)
+	}
+	if plan.Quarantine {
+		e.Kind = "quarantine-session-file"
+		return e.done(finding.Say("Move a file of session %s out of the sessions folder", name), steps), nil
+	}
+	e.Salvaged = &Salvaged{plan.Turns.Kept, plan.Turns.Lost, plan.Prompts.Kept, plan.Prompts.Lost}
+	tally := finding.Say("Kept: %d turns and %d prompts.", plan.Turns.Kept, plan.Prompts.Kept)
+	if plan.Lossless {
+		tally = tally.Then(finding.Say("Nothing is lost."))
+	} else {
+		tally = tally.Then(finding.Say("Lost: %d turns and %d prompts, and whatever else lay in the damaged bytes.", plan.Turns.Lost, plan.Prompts.Lost))
+	}
+	return e.done(finding.Say("Salvage session %s", name), tally.Then(steps)), nil
+}
