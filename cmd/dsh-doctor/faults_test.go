@@ -25,7 +25,8 @@ type fault struct {
 	repair string
 	// active maps the plugins that must run afterwards to a part of their version or config.
 	active map[string]string
-	then   func(*world)
+	// between runs after the recovery, and then after the Harness has judged it.
+	between, then func(*world)
 }
 
 func testFaults(t *testing.T, faults []fault) {
@@ -63,6 +64,9 @@ func testFaults(t *testing.T, faults []fault) {
 			}
 			if actions := out.Plan.Actions; len(actions) == 0 || actions[len(actions)-1].Kind != f.repair {
 				t.Errorf("took %v, want %s:\n%s", actions, f.repair, out.text)
+			}
+			if f.between != nil {
+				f.between(w)
 			}
 			// This command lists every installed bundle again, and prunes what the manifest does not name.
 			w.Dsh("plugin", "--profile", "web", "install")
@@ -151,6 +155,10 @@ func TestBrokenFiles(t *testing.T) {
 			damage: appendTo(workspaces, store), then: func(w *world) { w.holds(workspaces, "My novel") },
 		},
 		{
+			name: "an empty folder in place of the home's patch", code: "CORDIS_PATCH_INVALID", static: true, repair: "remove-empty-folder",
+			damage: func(w *world) { w.must(os.Mkdir(w.Path(homePatch), 0o755)) },
+		},
+		{
 			name: "an empty cache", code: "STORAGE_INVALID", static: true, repair: "clear-cache",
 			damage: appendTo("storages/session_projcache.json", ""),
 		},
@@ -184,6 +192,22 @@ func TestBrokenPackages(t *testing.T) {
 		{
 			name: "an antivirus ate a plugin's entry file", code: "PLUGIN_ENTRY_MISSING", culprit: diary.Name, static: true, repair: "install-profile-dependencies",
 			damage: func(w *world) { w.remove("profiles/web/node_modules/dsh-diary/lib/index.js") },
+		},
+		{
+			name: "one package is gone, and so is another's tarball", code: "PROFILE_DEPENDENCY_MISSING", culprit: diary.Name, static: true, repair: "install-profile-dependencies",
+			damage: func(w *world) {
+				w.remove("profiles/web/node_modules/dsh-diary")
+				w.must(os.Rename(w.Pack(weather), filepath.Join(w.Root, "gone")))
+			},
+			between: func(w *world) { w.Pack(weather) },
+		},
+		{
+			name: "a row without its package's scope", code: "PATCH_NAME_UNRESOLVED", culprit: "lamp", static: true, repair: "repair-row-name",
+			added: []lab.Plugin{{Name: "@home/dsh-lamp", Plain: true}}, damage: appendTo(patchFile, row("lamp", "dsh-lamp")), active: map[string]string{"@home/dsh-lamp": ""},
+		},
+		{
+			name: "a README's row pasted below the user's override", code: "DUPLICATE_ROW_ID", culprit: "diary", static: true, repair: "merge-duplicate-row",
+			damage: appendTo(patchFile, row("diary", diary.Name)+"      config:\n        folder: example\n        tidy: true\n"), active: map[string]string{diary.Name: `"tidy":true`},
 		},
 		{
 			name: "node_modules is gone and so is one linked checkout", code: "BROKEN_PROFILE_LINK", culprit: "dsh-wip", static: true, repair: "install-profile-dependencies",
@@ -269,6 +293,32 @@ func TestBrokenConfig(t *testing.T) {
 			name: "a value that the plugin's own code refuses", code: "PLUGIN_RUNTIME_FAILED", culprit: "dsh-picky", repair: "repair-config-key",
 			added:  []lab.Plugin{{Name: "dsh-picky", Config: "flavour: mild\nlevel: 1", Apply: "if (config.flavour !== 'mild') throw new Error('unknown flavour')"}},
 			damage: appendTo(patchFile, "- id: picky\n  config:\n    flavour: hot\n    level: 5\n"), active: map[string]string{"dsh-picky": `"level":5`},
+		},
+		{
+			name: "two values that only disagree with each other", code: "PLUGIN_CONFIG_INVALID", culprit: "session-title", repair: "repair-config-key",
+			damage: appendTo(patchFile, "- id: session-title\n  config:\n    fallbackMaxWords: 9\n    fallbackMaxBytes: 50\n    maxTitleBytes: 5\n"),
+			then:   func(w *world) { w.holds(patchFile, "\n    fallbackMaxWords: 9\n    fallbackMaxBytes: 50\n") },
+		},
+		{
+			name: "a misspelt key, and an expression that throws", code: "PLUGIN_RUNTIME_FAILED", culprit: "diary", repair: "repair-config-key",
+			damage: swap(patchFile, "folder:", "tidy: !!js JSON.parse('{')\n    foldre:"), active: map[string]string{diary.Name: `"size":7`},
+		},
+		{
+			name: "a key that slipped out of config", code: "PLUGIN_CONFIG_INVALID", culprit: "diary", repair: "repair-config-key",
+			damage: func(w *world) {
+				w.replace(patchFile, "    folder: !!js dshHomePath('pages')\n", "")
+				w.Append(patchFile, "  folder: !!js dshHomePath('pages')\n")
+			},
+		},
+		{
+			name: "one bad item of a list", code: "PLUGIN_CONFIG_INVALID", culprit: "relay", repair: "drop-config-key",
+			added:  []lab.Plugin{{Name: "dsh-relay", Top: "import z from '@deepseek-ai/schemastery'\nexport const Config = z.object({ hops: z.array(z.object({ port: z.natural().required() })) })"}},
+			damage: appendTo(patchFile, "- id: relay\n  config:\n    hops:\n      - port: '81'\n      - port: none\n      - port: 83\n"),
+			active: map[string]string{"dsh-relay": `[{"port":81},{"port":83}]`},
+		},
+		{
+			name: "the user's own inject", code: "PLUGIN_CONFIG_INVALID", culprit: "weather", repair: "drop-override",
+			damage: appendTo(patchFile, "- id: weather\n  inject: [satellite]\n"),
 		},
 		{
 			name: "a bundle spoils the config of a shipped row", code: "PLUGIN_CONFIG_INVALID", culprit: "dsh-tuner", repair: "drop-override",

@@ -121,7 +121,7 @@ func (a suspect) is(b suspect) bool {
 }
 
 // blameFirst orders plugins that fail only together by whom the user would miss least:
-// one that waits for another's service, else a newcomer, else the last added.
+// one that waits for another's service, else of two mounts of one plugin the one without the user's config, else a newcomer, else the last added.
 func (inv *investigation) blameFirst(together []suspect) {
 	order := pluginSuspects(inv.Subject)
 	weight := func(sus suspect) int {
@@ -129,8 +129,12 @@ func (inv *investigation) blameFirst(together []suspect) {
 		if !inv.IsNew(sus.name) {
 			w += len(order)
 		}
-		if !slices.ContainsFunc(sus.rows, func(row *harness.Row) bool { return inv.waited(row.ID()) }) {
+		if slices.ContainsFunc(sus.rows, func(row *harness.Row) bool { return overridden(row) && row.Last("config").Layer.Bundle == nil }) &&
+			slices.ContainsFunc(together, func(other suspect) bool { return other.name == sus.name && !other.is(sus) }) {
 			w += 2 * len(order)
+		}
+		if !slices.ContainsFunc(sus.rows, func(row *harness.Row) bool { return inv.waited(row.ID()) }) {
+			w += 4 * len(order)
 		}
 		return w
 	}

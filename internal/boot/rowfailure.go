@@ -1,6 +1,7 @@
 package boot
 
 import (
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,14 +10,15 @@ import (
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/scan"
+	"dsh-doctor/internal/yamlfile"
 )
 
 // readRowFailure explains the loader's complaint about one row, and says whether the blame is certain.
 func readRowFailure(s scan.Subject, failure rowFailure) ([]finding.Finding, bool) {
 	row := findRow(s, failure.id, failure.name)
-	if f, known := readKnownCause(s, failure.detail); known && (row == nil || row.Layer.Shipped() || f.Code.Kind().Outside()) {
+	if f, known := readKnownCause(s, failure.detail); known && (row == nil || row.Layer.Shipped() || f.Code.Kind().Outside() && (f.Code != finding.Permission || !deniedElsewhere(s, failure.detail))) {
 		if row != nil && !row.Layer.Shipped() {
-			f.Row = row.ID()
+			f.Row, f.Message = row.ID(), f.Message.Then(finding.Say("It came up while starting %s.", row.Plugin()))
 		}
 		return []finding.Finding{f}, true
 	}
@@ -94,12 +96,32 @@ func rejectedConfig(s scan.Subject, row *harness.Row, keys []string) finding.Fin
 	return scan.BlameLayer(f.Blaming("", row.ID()).About(keys...).At(place), config.Layer)
 }
 
+func injectsByHand(row *harness.Row, services []string) bool {
+	inject := row.Last("inject")
+	return inject != nil && inject.Layer.Editable() && slices.ContainsFunc(services, func(service string) bool {
+		return inject.Value.Get(service) != nil || slices.ContainsFunc(inject.Value.Items, func(item *yamlfile.Node) bool { return item.Str() == service })
+	})
+}
+
+func badWiring(s scan.Subject, row *harness.Row, wiring harness.Setting) finding.Finding {
+	return finding.New(finding.ConfigRejected, s.CannotStart(finding.Say("your %s for row %q breaks it", wiring.Key, row.ID())), finding.Say("The plugin itself is not at fault.")).
+		Blaming("", row.ID()).At(scan.NodeAt(wiring.Layer, wiring.Value, finding.Text{}))
+}
+
+// deniedElsewhere reports whether a plugin was refused a path that is none of the user's, such as one that its author hard-coded.
+func deniedElsewhere(s scan.Subject, detail string) bool {
+	user, _ := os.UserHomeDir()
+	return !slices.ContainsFunc([]string{string(s.Home), s.Project, user}, func(dir string) bool { return dir != "" && strings.Contains(detail, dir) })
+}
+
 // readUnfinished explains the rows that the loader left waiting or failed.
 func readUnfinished(s scan.Subject, t *trial) (found []finding.Finding, certain bool) {
 	var victims, services []string
 	for _, live := range t.Unfinished {
 		row := findRow(s, live.ID, live.Name)
 		switch {
+		case row != nil && live.Phase == "pending" && injectsByHand(row, live.Needs):
+			found = append(found, badWiring(s, row, *row.Last("inject")))
 		case row == nil || row.Layer.Shipped():
 			victims, services = append(victims, live.ID), append(services, live.Needs...)
 		case live.Phase == "pending":

@@ -55,6 +55,15 @@ func (inv *investigation) describe(ctx context.Context, v verdict) (finding.Find
 	if err != nil {
 		return finding.Finding{}, err
 	}
+	// The plugin may be sound, and the user's wiring of its row at fault.
+	for _, wiring := range scan.WiringKeys(row) {
+		if wiring.Node == row.Node {
+			continue
+		}
+		if t, err := inv.boot(ctx, []suspect{{entry: wiring.Spot}}); err != nil || !t.failed() {
+			return badWiring(s, row, wiring), err
+		}
+	}
 	code, cause, message := finding.PluginFailed, finding.Say("%s stops it", blamed.name), finding.Say("With this plugin, %s.", symptom(v.failure)).Then(proof)
 	var partners []string
 	for _, partner := range v.suspects[1:] {
@@ -62,6 +71,9 @@ func (inv *investigation) describe(ctx context.Context, v verdict) (finding.Find
 	}
 	if partners != nil {
 		code, cause = finding.PluginConflict, finding.Say("%s fails together with %s", blamed.name, finding.List(partners))
+		if row != nil && slices.Contains(partners, blamed.name) {
+			cause = finding.Say("%s is mounted twice, once as row %q", blamed.name, row.ID())
+		}
 		message = finding.Say("With them together, %s. Trial boots pass without %s.", symptom(v.failure), blamed.name)
 	} else if named, _ := read(s, v.failure); row != nil {
 		// The Harness's own account was right, and says more.

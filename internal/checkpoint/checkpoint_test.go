@@ -85,7 +85,7 @@ func TestTamperingIsNoticed(t *testing.T) {
 		"file changed":   func(_ *Checkpoint, file, _ string) error { return os.WriteFile(file, []byte("[]\n"), 0o600) },
 		"file emptied":   func(_ *Checkpoint, file, _ string) error { return os.Truncate(file, 0) },
 		"file removed":   func(_ *Checkpoint, file, _ string) error { return os.Remove(file) },
-		"tree changed":   func(_ *Checkpoint, _, tree string) error { return os.Truncate(tree+"/a/index.js", 1) },
+		"tree thinned":   func(_ *Checkpoint, _, tree string) error { return os.Remove(tree + "/a/index.js") },
 		"tree grown":     func(_ *Checkpoint, _, tree string) error { return os.Mkdir(tree+"/b", 0o700) },
 		"tree removed":   func(_ *Checkpoint, _, tree string) error { return os.RemoveAll(tree) },
 		"hash removed":   func(c *Checkpoint, _, _ string) error { c.Files[0].SHA256 = ""; return c.Save() },

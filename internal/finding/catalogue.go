@@ -61,7 +61,7 @@ var Catalogue = []Kind{
 	{BundleUnlisted, Info, None, "A dependency is a bundle but is not in the bundle list.", "Nothing is needed.", 0},
 	{DuplicateBundle, Error, Automatic, "One bundle is listed twice, or mounted under two names.", "Lists it once. Of two names, the package's own stays.", stopsBoot},
 	{WorkspaceInvalid, Warning, Automatic, "pnpm-workspace.yaml does not parse, so dsh plugin fails.", "Mends it, sets the broken lines aside, or writes a stock one.", 0},
-	{CordisYmlInvalid, Error, Manual, "A folder stands where the Harness writes cordis.yml. The file's content never matters.", "Move the folder away.", 0},
+	{CordisYmlInvalid, Error, Manual, "A folder stands where the Harness writes cordis.yml. The file's content never matters.", "Move the folder away. recover removes one that is empty.", 0},
 
 	{DependencyMissing, Error, Confirmation, "A dependency or a listed bundle is not installed. It is a warning when nothing loads it.", "Reinstalls it, offline unless --online. Otherwise corrects a misspelt name, or removes it from the profile.", stopsBoot},
 	{BrokenLink, Error, Confirmation, "A link: dependency points at a folder that is gone.", "Removes it from the profile.", stopsBoot},
@@ -122,6 +122,8 @@ var Catalogue = []Kind{
 	{NotInspected, Info, None, "A Harness is running on this profile, but does not answer the Doctor's questions.", "Nothing is needed.", 0},
 
 	{KeysDropped, Warning, Manual, "An override replaces a row's whole config, and so drops keys that a bundle had set.", "Repeat those keys in the override.", 0},
+	{KeyMisplaced, Warning, Confirmation, "A key of a plugin's config stands beside config, where the Harness ignores it.", "Moves it under config.", 0},
+	{WebExposed, Warning, Manual, "A patch makes the web server listen on every network interface.", "Set its host to 127.0.0.1.", 0},
 	{SecretInPatch, Warning, Manual, "A patch holds a secret, which dsh --dump-config prints.", "Move it to the environment, and refer to it with !!js process.env.NAME.", 0},
 	{ExpressionSplit, Warning, Manual, "A !!js expression with a colon and a space is not quoted, so YAML reads it as a mapping.", "Put the expression in quotes.", 0},
 	{PeerMismatch, Warning, Manual, "A plugin's peer range excludes this Harness, by npm's rules for prereleases.", "Update the plugin or the Harness.", 0},

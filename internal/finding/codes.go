@@ -108,6 +108,8 @@ const (
 // Quiet hazards.
 const (
 	KeysDropped     Code = "CONFIG_KEYS_DROPPED"
+	KeyMisplaced    Code = "CONFIG_KEY_MISPLACED"
+	WebExposed      Code = "WEB_SERVER_EXPOSED"
 	SecretInPatch   Code = "SECRET_IN_PATCH"
 	ExpressionSplit Code = "EXPRESSION_NOT_QUOTED"
 	PeerMismatch    Code = "PLUGIN_PEER_MISMATCH"

@@ -58,7 +58,7 @@ func (h Home) DoctorDir(elements ...string) string {
 	return h.Path(append([]string{"doctor"}, elements...)...)
 }
 
-// Profiles lists the profiles that exist.
+// Profiles lists the folders that are, or have been, a profile. A stray copy of a patch is none.
 func (h Home) Profiles() []string {
 	entries, _ := os.ReadDir(h.Path("profiles")) // an unreadable folder is the permission check's to report
 	var names []string
@@ -66,7 +66,7 @@ func (h Home) Profiles() []string {
 		if CheckProfileName(entry.Name()) != nil {
 			continue
 		}
-		for _, file := range []string{ManifestName, PatchName, RootConfigName} {
+		for _, file := range []string{ManifestName, RootConfigName, ModulesName} {
 			if _, err := os.Stat(h.Path("profiles", entry.Name(), file)); err == nil || errors.Is(err, fs.ErrPermission) {
 				names = append(names, entry.Name())
 				break

@@ -56,6 +56,8 @@ type Action struct {
 	Shown bool            `json:"-"`
 
 	changes []change
+	// onlyIf, unless nil, is a larger action that must be seen to work before this one is worth a trial.
+	onlyIf *Action
 	// installs says that pnpm must run after the changes.
 	installs bool
 	// setsAside says that the pre-repair checkpoint will hold the only copy of something.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"dsh-doctor/internal/finding"
@@ -73,6 +74,13 @@ ladder:
 					r.out.Confirmation = append(r.out.Confirmation, action)
 				}
 				continue
+			}
+			if action.onlyIf != nil {
+				if next, err := r.try(ctx, action.onlyIf, true); err != nil {
+					return err
+				} else if !r.clears(f, next) {
+					continue
+				}
 			}
 			taken, declined, err := r.attempt(ctx, action, func(next state) bool { return r.clears(f, next) })
 			if taken {
@@ -151,7 +159,8 @@ func (r *run) clears(f finding.Finding, next state) bool {
 	blamesNobody := f.Row == "" && f.Package == "" && f.File == ""
 	return !blamesNobody && !slices.ContainsFunc(next.issues, func(other finding.Finding) bool {
 		// A schema reports one bad key at a time.
-		nextKey := f.Code == finding.ConfigRejected && other.Code == finding.ConfigRejected
+		nextKey := f.Code == finding.ConfigRejected && other.Code == finding.ConfigRejected && len(f.Names) > 0 &&
+			!slices.ContainsFunc(r.out.Found, sameAs(other)) && !slices.ContainsFunc(other.Names, func(key string) bool { return strings.HasPrefix(f.Names[0], key+".") })
 		sameCulprit := f.Row != "" && other.Row == f.Row || f.Package != "" && other.Package == f.Package && (f.Row == "" || other.Row == "")
 		fromScan := slices.ContainsFunc(next.static.Findings, sameAs(other))
 		return fromScan && other.StopsBoot() || !fromScan && sameCulprit && !nextKey

@@ -1,6 +1,7 @@
 package recover
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,103 +12,183 @@ import (
 	"dsh-doctor/internal/yamlfile"
 )
 
-// repairKey keeps a plugin on by repairing the one value that it rejects.
-func repairKey(s scan.Subject, f finding.Finding) []*Action {
-	if len(f.Names) == 0 {
-		return nil
-	}
-	return keyRepairs(s, s.Row(f.Row), f.Names[0])
+// configKey is one key, at any depth, of a config that the user wrote.
+type configKey struct {
+	scan.Subject
+	row    *harness.Row
+	layer  *harness.Layer
+	parent *yamlfile.Node
+	// path is dotted, and ends in key.
+	key, path string
 }
 
-// keyRepairs tries for one dotted key: what the user evidently meant, what worked before, what the override replaced, and nothing.
-func keyRepairs(s scan.Subject, row *harness.Row, path string) (actions []*Action) {
+// keysOn lists the keys along a dotted path, through lists too, the deepest first.
+func keysOn(s scan.Subject, row *harness.Row, path string) (keys []configKey) {
 	config := row.Last("config")
-	if config == nil || !config.Layer.Editable() || config.Value.Kind != yamlfile.Map {
+	if config == nil || !config.Layer.Editable() {
 		return nil
 	}
-	// The key to edit is the deepest on the path that stands in a mapping.
-	steps, parent, depth := strings.Split(path, "."), config.Value, 0
-	for next := parent.Get(steps[0]); depth < len(steps)-1 && next != nil && next.Kind == yamlfile.Map; next = parent.Get(steps[depth]) {
-		parent, depth = next, depth+1
-	}
-	key, path, file := steps[depth], strings.Join(steps[:depth+1], "."), config.Layer.File.Path
-
-	tried := []*yamlfile.Node{parent.Get(key)}
-	set := func(value *yamlfile.Node, why finding.Text) {
-		if value == nil || slices.ContainsFunc(tried, func(other *yamlfile.Node) bool { return yamlfile.Equal(other, value) }) {
-			return
+	steps, node := strings.Split(path, "."), config.Value
+	for depth := 0; depth < len(steps) && node != nil; depth++ {
+		if node.Kind == yamlfile.Map {
+			keys = append(keys, configKey{s, row, config.Layer, node, steps[depth], strings.Join(steps[:depth+1], ".")})
 		}
-		e := newEdit(s, ChangeOne, "repair-config-key")
-		e.Target, e.setsAside, tried = row.ID(), parent.Get(key) != nil, append(tried, value)
-		e.write(file)(config.Layer.Doc.Set(parent, key, yamlfile.Render(value)))
-		actions = append(actions, e.done(finding.Say("Repair %s in the config of row %q", path, row.ID()), why.Then(finding.Say("The plugin stays on."))))
+		node = node.At(steps[depth])
 	}
-	set(retyped(parent.Get(key)), finding.Say("It is the same value, in the type that the plugin wants."))
-	if baseline := s.Baseline(); baseline != nil {
-		set(baseline.Then().Row(row.ID()).Get("config").At(path), finding.Say("This value worked at checkpoint %s.", baseline.ShortID()))
+	slices.Reverse(keys)
+	return keys
+}
+
+func (k configKey) value() *yamlfile.Node { return k.parent.Get(k.key) }
+
+func (k configKey) repair(kind string, title, why finding.Text) func([]byte, error) *Action {
+	return func(content []byte, err error) *Action {
+		e := newEdit(k.Subject, ChangeOne, kind)
+		e.Target, e.setsAside = k.row.ID(), k.value() != nil
+		e.write(k.layer.File.Path)(content, err)
+		return e.done(title, why.Then(finding.Say("The plugin stays on.")))
 	}
-	for _, earlier := range slices.Backward(row.History("config")) {
-		set(earlier.Value.At(path), finding.Say("This is the value that %s gives it.", earlier.Layer.Owner()))
+}
+
+func (k configKey) title() finding.Text {
+	return finding.Say("Repair %s in the config of row %q", k.path, k.row.ID())
+}
+
+func (k configKey) set(value *yamlfile.Node, why finding.Text) *Action {
+	if value == nil || yamlfile.Equal(value, k.value()) {
+		return nil
 	}
-	if parent.Get(key) != nil {
-		e := newEdit(s, ChangeOne, "drop-config-key")
-		e.Target, e.setsAside = row.ID(), true
-		e.write(file)(config.Layer.Doc.RemoveKey(parent, key, note("the plugin rejects this value")))
-		actions = append(actions, e.done(finding.Say("Drop %s from the config of row %q", path, row.ID()), finding.Say("The plugin stays on, with its default.")))
+	return k.repair("repair-config-key", k.title(), why)(k.layer.Doc.Set(k.parent, k.key, yamlfile.Render(value)))
+}
+
+// earlierValues tries what worked at the checkpoint, and then what the override replaced.
+func (k configKey) earlierValues() (actions []*Action) {
+	var tried []*yamlfile.Node
+	try := func(value *yamlfile.Node, why finding.Text) {
+		if !slices.ContainsFunc(tried, func(other *yamlfile.Node) bool { return yamlfile.Equal(other, value) }) {
+			actions, tried = append(actions, k.set(value, why)), append(tried, value)
+		}
+	}
+	if baseline := k.Baseline(); baseline != nil {
+		try(baseline.Then().Row(k.row.ID()).Get("config").At(k.path), finding.Say("This value worked at checkpoint %s.", baseline.ShortID()))
+	}
+	for _, earlier := range slices.Backward(k.row.History("config")) {
+		try(earlier.Value.At(k.path), finding.Say("This is the value that %s gives it.", earlier.Layer.Owner()))
 	}
 	return actions
 }
 
-// retyped is a scalar in the other type that its writer may have meant, or nil.
-func retyped(value *yamlfile.Node) *yamlfile.Node {
+func (k configKey) drop() *Action {
+	if k.value() == nil {
+		return nil
+	}
+	return k.repair("drop-config-key", finding.Say("Drop %s from the config of row %q", k.path, k.row.ID()), finding.Say("Its default applies."))(
+		k.layer.Doc.RemoveKey(k.parent, k.key, note("the plugin rejects this value")))
+}
+
+// respell renames a sibling that is a slip for this key, which is missing.
+func (k configKey) respell() *Action {
+	var siblings []string
+	for _, pair := range k.parent.Pairs {
+		siblings = append(siblings, pair.Key)
+	}
+	slip := k.parent.Pair(scan.Closest(k.key, siblings))
+	if k.value() != nil || slip == nil {
+		return nil
+	}
+	source := k.layer.File.Data
+	return k.repair("repair-config-key", k.title(), finding.Say("It was spelt %s.", slip.Key))(slices.Concat(source[:slip.KeyStart], []byte(yamlfile.Quote(k.key)), source[slip.KeyEnd:]), nil)
+}
+
+// repairKey keeps a plugin on by repairing the one value that its schema rejects. It tries what the
+// user evidently meant, then what worked before, then nothing, and widens from the value to what holds it.
+func repairKey(s scan.Subject, f finding.Finding) (actions []*Action) {
+	if len(f.Names) == 0 {
+		return nil
+	}
+	for i, k := range keysOn(s, s.Row(f.Row), f.Names[0]) {
+		if rest, below := strings.CutPrefix(f.Names[0], k.path+"."); below && k.value() != nil && k.value().Kind == yamlfile.List {
+			actions = append(actions, k.repairItem(rest, f.Evidence)...)
+		} else if i == 0 {
+			actions = append(actions, k.respell(), k.set(retyped(k.value(), f.Evidence), finding.Say("It is the same value, in the type that the plugin wants.")))
+		}
+		actions = append(append(actions, k.earlierValues()...), k.drop())
+	}
+	return actions
+}
+
+// repairItem repairs or drops the one item of a list in which the rest of a path lies.
+func (k configKey) repairItem(rest, complaint string) []*Action {
+	step, _, _ := strings.Cut(rest, ".")
+	index, err := strconv.Atoi(step)
+	list := k.value()
+	if err != nil || index < 0 || index >= len(list.Items) {
+		return nil
+	}
+	var mended *yamlfile.Node
+	if item := retyped(list.Items[index], complaint); item != nil && rest == step {
+		mended = &yamlfile.Node{Kind: yamlfile.List, Items: slices.Replace(slices.Clone(list.Items), index, index+1, item)}
+	}
+	return []*Action{
+		k.set(mended, finding.Say("It is the same value, in the type that the plugin wants.")),
+		k.repair("drop-config-key", finding.Say("Drop item %d of %s from the config of row %q", index+1, k.path, k.row.ID()), finding.Say("The other items stay."))(
+			k.layer.Doc.RemoveItem(list, index, note("the plugin rejects this item"))),
+	}
+}
+
+// retyped is a value in the type that a schema's complaint asks for, or nil.
+func retyped(value *yamlfile.Node, complaint string) *yamlfile.Node {
 	if value == nil {
 		return nil
 	}
+	wants := func(kind string) bool { return strings.Contains(complaint, "expected "+kind) }
 	word := strings.ToLower(strings.TrimSpace(value.Text))
 	switch number, err := strconv.ParseFloat(strings.ReplaceAll(word, "_", ""), 64); {
-	case value.Kind == yamlfile.Number || value.Kind == yamlfile.Bool:
+	case value.Kind == yamlfile.List && len(value.Items) == 1 && !wants("array"):
+		return value.Items[0]
+	case value.Kind != yamlfile.List && value.Kind != yamlfile.Null && value.Kind != yamlfile.Expr && wants("array"):
+		return &yamlfile.Node{Kind: yamlfile.List, Items: []*yamlfile.Node{value}}
+	case (value.Kind == yamlfile.Number || value.Kind == yamlfile.Bool) && wants("string"):
 		return text(value.Text)
 	case value.Kind != yamlfile.String:
-	case err == nil && strings.ContainsAny(word, "0123456789"):
+	case err == nil && strings.ContainsAny(word, "0123456789") && wants("number"):
 		return &yamlfile.Node{Kind: yamlfile.Number, Text: strconv.FormatFloat(number, 'f', -1, 64)}
-	case slices.Contains([]string{"true", "yes", "on", "false", "no", "off"}, word):
+	case slices.Contains([]string{"true", "yes", "on", "false", "no", "off"}, word) && wants("boolean"):
 		return &yamlfile.Node{Kind: yamlfile.Bool, Text: strconv.FormatBool(word == "true" || word == "yes" || word == "on")}
 	}
 	return nil
 }
 
-// dropOverride keeps a plugin on by taking back config that was given to it, for a plugin that fails without naming a key in a schema's words.
-func dropOverride(s scan.Subject, f finding.Finding) (actions []*Action) {
+// reshapeConfig gathers a config that slipped: keys that stand beside it, or that were written as a list.
+func reshapeConfig(s scan.Subject, f finding.Finding) []*Action {
 	row := s.Row(f.Row)
 	if row == nil {
 		return nil
 	}
-	config, history := row.Last("config"), row.History("config")
-	if config != nil && config.Layer.Editable() && len(f.Names) == 0 {
-		for _, pair := range config.Value.Pairs {
-			if strings.Contains(f.Evidence, pair.Key) || pair.Value.Kind == yamlfile.Expr && strings.Contains(f.Evidence, "is not defined") || changedKey(s, row, pair) {
-				actions = append(actions, keyRepairs(s, row, pair.Key)...)
-			}
+	e := newEdit(s, ChangeOne, "repair-config-key")
+	e.Target = f.Row
+	if config := row.Last("config"); config != nil && config.Layer.Editable() && !row.HoldsRows() && len(config.Value.Items) > 0 {
+		merged := mapping()
+		for _, item := range config.Value.Items {
+			merged, e.failed = union(merged, item), e.failed || item.Kind != yamlfile.Map
 		}
+		e.write(config.Layer.File.Path)(config.Layer.Doc.Set(config.Node, "config", yamlfile.Render(merged)))
 	}
-
-	e := newEdit(s, ChangeOne, "drop-override")
-	e.Target, e.setsAside = f.Row, true
-	last := row.Settings[len(row.Settings)-1]
-	switch {
-	case f.Code == finding.ConfigRejected && len(f.Names) == 0 && last.Layer.Editable() && last.Node != row.Node && s.State(row) != harness.Off:
-		e.removeEntry(last.Spot, note("this entry kept the Harness from starting"))
-	case config != nil && config.Layer.Editable() && config.Node != row.Node:
-		e.unset(config, note("the plugin fails with this config"))
-	case len(history) > 1 && config.Layer.Bundle != nil && !config.Layer.Shipped() && config.Layer.Bundle != row.Layer.Bundle:
-		// Another bundle spoiled it. Its patch is not ours to edit, but the user's has the last word.
-		restored := mapping(yamlfile.Pair{Key: "id", Value: text(f.Row)}, yamlfile.Pair{Key: "config", Value: history[len(history)-2].Value})
-		e.appendEntry(s.Patch.File.Path, "# Added by dsh-doctor: undoes a bundle's override that kept the Harness from starting\n"+entry(restored))
+	strays := map[string]*yamlfile.Node{}
+	for _, stray := range scan.StrayKeys(row) {
+		strays[stray.Key] = stray.Value
 	}
-	return append(actions, e.done(finding.Say("Take back the override of row %q", f.Row), finding.Say("The plugin stays on, with the config that it had before.")))
-}
-
-func changedKey(s scan.Subject, row *harness.Row, pair yamlfile.Pair) bool {
-	baseline := s.Baseline()
-	return baseline != nil && baseline.Then().Row(row.ID()) != nil && !yamlfile.Equal(baseline.Then().Row(row.ID()).Get("config").Get(pair.Key), pair.Value)
+	for _, key := range slices.Sorted(maps.Keys(strays)) {
+		stray := e.Row(f.Row).Last(key)
+		if config := stray.Node.Get("config"); config != nil && config.Kind == yamlfile.Map {
+			e.write(stray.Layer.File.Path)(stray.Layer.Doc.Set(config, key, yamlfile.Render(strays[key])))
+		} else {
+			// This entry had no config of its own, so the one in force must be repeated, or it would be replaced.
+			whole := union(e.Row(f.Row).Get("config"), mapping(yamlfile.Pair{Key: key, Value: strays[key]}))
+			e.write(stray.Layer.File.Path)(stray.Layer.Doc.Set(stray.Node, "config", yamlfile.Render(whole)))
+		}
+		stray = e.Row(f.Row).Last(key)
+		e.write(stray.Layer.File.Path)(stray.Layer.Doc.RemoveKey(stray.Node, key, ""))
+	}
+	return one(e.done(finding.Say("Put the values of row %q under its config", f.Row), finding.Say("The Harness reads a plugin's values only from there, as a mapping.")))
 }

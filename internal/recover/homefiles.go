@@ -63,3 +63,13 @@ func removeLock(s scan.Subject, f finding.Finding) []*Action {
 	e.write(f.File)(nil, nil)
 	return one(e.done(finding.Say("Remove the stale lock %s", filepath.Base(f.File)), finding.Say("It holds only the number of a process that has ended.")))
 }
+
+func removeEmptyFolder(s scan.Subject, f finding.Finding) []*Action {
+	if _, drafted := s.Draft[f.File]; drafted || !scan.IsEmptyFolder(f.File) {
+		return nil
+	}
+	e := newEdit(s, Mend, "remove-empty-folder")
+	e.failed = !e.mayWrite(f.File)
+	e.removeTrees(f.File)
+	return one(e.done(finding.Say("Remove the empty folder %s", filepath.Base(f.File)), finding.Say("The Harness does without this file, or writes it anew.")))
+}

@@ -37,7 +37,7 @@ func reinstall(s scan.Subject, f finding.Finding) []*Action {
 				e.removeTrees(pkg.Dir) // pnpm does not look inside a package that is there
 			}
 		}
-		return e.done(finding.Say("Reinstall %s", finding.List(names)), description)
+		return e.done(finding.Say("Reinstall %s", finding.List(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(without, name) }))), description)
 	}
 	// One package without a source fails the whole install, and the others need not share its fate.
 	sourceless := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.SourcePath(name) == "" || harness.Exists(s.SourcePath(name)) })
@@ -118,7 +118,7 @@ func removeCoreCopy(s scan.Subject, f finding.Finding) []*Action {
 		if overrides := doc.Root.Get("overrides"); overrides != nil {
 			keeping.write(path)(doc.Set(overrides, name, yamlfile.Quote("-")))
 		} else {
-			keeping.write(path)(setSection(doc, "overrides", mapping(yamlfile.Pair{Key: name, Value: text("-")})))
+			keeping.write(path)(doc.Set(doc.Root, "overrides", yamlfile.Render(mapping(yamlfile.Pair{Key: name, Value: text("-")}))))
 		}
 	}
 	return one(keeping.done(finding.Say("Remove the stray copy of %s", name), finding.Say("Plugins then use the Harness's own, and stay on.")))

@@ -5,11 +5,16 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"dsh-doctor/internal/checkpoint"
+	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/proc"
+	"dsh-doctor/internal/scan"
 )
 
 const installTimeout = 10 * time.Minute
@@ -19,8 +24,50 @@ type installError struct{ reason string }
 
 func (e installError) Error() string { return e.reason }
 
-// install brings node_modules in line with the manifest. It runs pnpm itself, since `dsh plugin` would also rewrite the bundle list.
-func install(ctx context.Context, dir string, online bool) error {
+// install brings node_modules in line with the manifest.
+func install(ctx context.Context, s scan.Subject, online bool) error {
+	// pnpm refuses to do anything while one installed package has lost the tarball that it came from.
+	if slices.ContainsFunc(s.Manifest.DependencyNames(), func(name string) bool {
+		return s.Local(name) != nil && s.SourcePath(name) != "" && !harness.Exists(s.SourcePath(name))
+	}) {
+		return installMissing(ctx, s, online)
+	}
+	return pnpmInstall(ctx, s.Dir, online)
+}
+
+// installMissing installs only the absent dependencies, in a folder on the same volume as pnpm's store expects, and moves them in.
+func installMissing(ctx context.Context, s scan.Subject, online bool) error {
+	dir, wanted := s.Home.DoctorDir("install"), map[string]string{}
+	for name, spec := range s.Manifest.Dependencies {
+		if scheme, _, _ := strings.Cut(spec, ":"); s.Local(name) == nil && s.SourcePath(name) != "" {
+			wanted[name] = scheme + ":" + filepath.ToSlash(s.SourcePath(name))
+		} else if s.Local(name) == nil {
+			wanted[name] = spec
+		}
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	err := errors.Join(os.RemoveAll(dir), checkpoint.WriteJSON(filepath.Join(dir, harness.ManifestName), map[string]any{"private": true, "dependencies": wanted}))
+	for _, name := range []string{harness.LockfileName, harness.WorkspaceName, ".npmrc"} {
+		if file := s.Read(s.Path(name)); file.Err == nil {
+			err = errors.Join(err, disk.Write(filepath.Join(dir, name), file.Data, 0o600))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := pnpmInstall(ctx, dir, online); err != nil {
+		return err
+	}
+	for _, entry := range s.ListModules(filepath.Join(dir, harness.ModulesName)) {
+		if target := filepath.Join(s.Modules(), entry.Name); !harness.Exists(target) {
+			err = errors.Join(err, os.RemoveAll(target), os.MkdirAll(filepath.Dir(target), 0o755), os.Rename(entry.Path, target))
+		}
+	}
+	return err
+}
+
+// pnpmInstall runs pnpm itself, since `dsh plugin` would also rewrite the bundle list.
+func pnpmInstall(ctx context.Context, dir string, online bool) error {
 	network := "--offline"
 	if online {
 		network = "--prefer-offline"

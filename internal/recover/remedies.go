@@ -16,7 +16,7 @@ func remediesFor(code finding.Code) []remedy {
 	giveUp := []remedy{disablePlugin, unmountPlugin, revertEntries, dropNewcomer}
 	switch code {
 	case finding.ManifestInvalid:
-		return []remedy{mendManifest, rebuildManifest}
+		return []remedy{removeEmptyFolder, mendManifest, rebuildManifest}
 	case finding.ManifestMissing, finding.ManifestReset:
 		return []remedy{rebuildManifest}
 	case finding.BundlesInvalid:
@@ -28,7 +28,7 @@ func remediesFor(code finding.Code) []remedy {
 	case finding.SpareAlias:
 		return []remedy{removeAlias}
 	case finding.PatchInvalid, finding.SettingsInvalid, finding.WorkspaceInvalid:
-		return []remedy{repairYAML, restoreFile}
+		return []remedy{removeEmptyFolder, repairYAML, restoreFile}
 	case finding.RowInvalid:
 		return []remedy{reshapeRows, unmountPlugin, revertEntries, dropNewcomer}
 	case finding.DuplicateRow:
@@ -42,15 +42,15 @@ func remediesFor(code finding.Code) []remedy {
 	case finding.PathNotURL:
 		return append([]remedy{writeFileURL}, giveUp...)
 	case finding.NameUnresolved:
-		return append([]remedy{goBackAVersion, useOwnName}, giveUp...)
+		return append([]remedy{goBackAVersion, useOwnName, respellRow}, giveUp...)
 	case finding.EntryMissing, finding.NativeModuleMissing, finding.BrowserHalfBroken:
 		return append([]remedy{goBackAVersion, reinstall}, giveUp...)
 	case finding.PluginFailed, finding.LinkedResolution:
-		return append([]remedy{goBackAVersion, reinstall, dropOverride}, giveUp...)
+		return append([]remedy{goBackAVersion, reinstall, dropRowKeys, reshapeConfig, dropOverride}, giveUp...)
 	case finding.PluginPending, finding.PluginConflict:
-		return append([]remedy{goBackAVersion}, giveUp...)
+		return append([]remedy{goBackAVersion, dropRowKeys}, giveUp...)
 	case finding.ConfigRejected:
-		return append([]remedy{repairKey, goBackAVersion, dropOverride}, giveUp...)
+		return append([]remedy{reshapeConfig, goBackAVersion, repairKey, dropRowKeys, dropOverride}, giveUp...)
 	case finding.RouteMissing, finding.PresetUnknown:
 		return []remedy{repairChoice}
 	case finding.CoreRowDisabled:
@@ -64,7 +64,11 @@ func remediesFor(code finding.Code) []remedy {
 	case finding.DotenvReserved:
 		return []remedy{commentOutVariables}
 	case finding.StorageInvalid:
-		return []remedy{repairStore}
+		return []remedy{removeEmptyFolder, repairStore}
+	case finding.CordisYmlInvalid:
+		return []remedy{removeEmptyFolder}
+	case finding.KeyMisplaced:
+		return []remedy{reshapeConfig}
 	case finding.StaleLock:
 		return []remedy{removeLock}
 	case finding.BootFailed:

@@ -55,7 +55,7 @@ func mergeUserRow(s scan.Subject, f finding.Finding) []*Action {
 			break
 		}
 		if keep, drop := duplicates[i].Keep, duplicates[i].Drop; drop.Name() == "" || drop.Name() == keep.Name() && !drop.HoldsRows() || e.Resolve(drop.Name()).Obstacle != harness.NoObstacle {
-			e.turnIntoOverride(drop)
+			e.turnIntoOverride(duplicates[i])
 		} else {
 			title = finding.Say("Give your row %q the id %q", f.Row, e.rename(drop))
 			description = finding.Say("It is another plugin than the row with which it clashes, so both can run.")
@@ -64,13 +64,23 @@ func mergeUserRow(s scan.Subject, f finding.Finding) []*Action {
 	return one(e.done(title, description))
 }
 
-func (e *edit) turnIntoOverride(row *harness.Row) {
+// turnIntoOverride replaces the user's row by an override of the row that stays. Since config is replaced whole, it merges
+// three: the bundle's, the row's, and above both any that the user had already written for the other row.
+func (e *edit) turnIntoOverride(d scan.Duplicate) {
+	row := d.Drop
 	path, index := row.Layer.File.Path, entryIndex(row.Spot)
 	override := mapping(slices.DeleteFunc(slices.Clone(row.Node.Pairs), func(pair yamlfile.Pair) bool { return pair.Key == "name" })...)
+	if own, other := override.Pair("config"), d.Keep.Last("config"); own != nil && other != nil && own.Value.Kind == yamlfile.Map && other.Value.Kind == yamlfile.Map {
+		if other.Layer.Editable() && other.Node != d.Keep.Node {
+			own.Value = union(own.Value, other.Value)
+		} else {
+			own.Value = union(other.Value, own.Value)
+		}
+	}
 	if !e.removeRow(row, note("this id is already inserted elsewhere")) {
 		index++
 	}
-	if doc := harness.ParseYAML(e.Read(path), yamlfile.Patch).Doc; len(override.Pairs) > 1 && doc != nil {
+	if doc := harness.ParseYAML(e.Read(path), yamlfile.Patch).Doc; len(override.Pairs) > 1 && doc != nil && !e.failed {
 		e.write(path)(doc.Insert(doc.Root, index, entry(override)))
 	}
 }
@@ -119,8 +129,8 @@ func reshapeRows(s scan.Subject, f finding.Finding) []*Action {
 			lossy.removeEntry(lossy.BadInserts[i], note("insert takes a list of rows"))
 		} else if i := slices.IndexFunc(rows, func(row *harness.Row) bool { return here(row.Spot) && row.ID() == f.Row }); i < 0 {
 			break
-		} else if slices.ContainsFunc(lossy.Duplicates(), func(d scan.Duplicate) bool { return d.Drop == rows[i] }) {
-			lossy.turnIntoOverride(rows[i])
+		} else if j := slices.IndexFunc(lossy.Duplicates(), func(d scan.Duplicate) bool { return d.Drop == rows[i] }); j >= 0 {
+			lossy.turnIntoOverride(lossy.Duplicates()[j])
 		} else {
 			lossy.removeRow(rows[i], note("this row names no plugin"))
 		}
@@ -129,6 +139,26 @@ func reshapeRows(s scan.Subject, f finding.Finding) []*Action {
 		lossless.done(finding.Say("Make the insert a list"), finding.Say("The row gets the dash that it lacked.")),
 		lossy.done(finding.Say("Comment out the row that names no plugin"), finding.Say("Where a row with that id exists, what yours set becomes an override of it.")),
 	}
+}
+
+// respellRow corrects a row's name that is a slip for an installed package which nothing else mounts.
+func respellRow(s scan.Subject, f finding.Finding) []*Action {
+	row := rowOf(s, f)
+	if row == nil || !row.Layer.Editable() {
+		return nil
+	}
+	e := newEdit(s, ChangeOne, "repair-row-name")
+	meant := scan.Closest(row.Name(), slices.DeleteFunc(s.Manifest.DependencyNames(), func(name string) bool { return s.Local(name) == nil || e.imports(name) }))
+	for _, candidate := range []string{"./" + row.Name(), row.Name() + ".js", row.Name() + ".mjs", row.Name() + "/index.js"} {
+		if module := s.Resolve(candidate); meant == "" && module.PackageName == "" && module.Path != "" && module.Obstacle == harness.NoObstacle {
+			meant = candidate
+		}
+	}
+	if e.Target = meant; meant == "" {
+		return nil
+	}
+	e.write(row.Layer.File.Path)(row.Layer.Doc.Set(row.Node, "name", yamlfile.Quote(meant)))
+	return one(e.done(finding.Say("Have row %q mount %s", f.Row, meant), finding.Say("That is what is there under almost this name.")))
 }
 
 func writeFileURL(s scan.Subject, f finding.Finding) []*Action {

@@ -13,6 +13,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/scan"
 	"dsh-doctor/internal/session"
 )
 
@@ -50,7 +51,7 @@ func (t *transaction) apply(ctx context.Context, actions []*Action) error {
 			return err
 		}
 		if pending = nil; action.installs {
-			if err := install(ctx, t.setup.Home.ProfileDir(t.profile), t.online); err != nil {
+			if err := install(ctx, scan.NewSubject(t.setup.Load(t.profile)), t.online); err != nil {
 				return err
 			}
 		}

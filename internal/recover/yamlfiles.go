@@ -91,19 +91,20 @@ func salvageYAML(s scan.Subject, path string, dialect yamlfile.Dialect, salvaged
 	if old := then.Root(); old != nil {
 		for i, item := range old.Items {
 			ids, doc := idsIn(item), harness.ParseYAML(e.Read(path), dialect).Doc
-			present := slices.ContainsFunc(doc.Root.Items, func(now *yamlfile.Node) bool {
+			same := func(now *yamlfile.Node) bool {
 				return slices.Equal(idsIn(now), ids) && (now.Get("insert") == nil) == (item.Get("insert") == nil)
-			})
-			if !present && slices.ContainsFunc(ids, func(id string) bool { return slices.Contains(words, id) }) {
+			}
+			if slices.ContainsFunc(doc.Root.Items, same) {
+				restored = append(restored, e.refill(path, dialect, item, words, func(root *yamlfile.Node) *yamlfile.Node {
+					return root.Items[slices.IndexFunc(root.Items, same)]
+				})...)
+			} else if slices.ContainsFunc(ids, func(id string) bool { return slices.Contains(words, id) }) {
 				e.write(path)(doc.Insert(doc.Root, placeFor(doc.Root, item), then.Doc.ItemText(old, i)))
 				restored = append(restored, ids...)
 			}
 		}
-		for _, section := range old.Pairs {
-			if doc := harness.ParseYAML(e.Read(path), dialect).Doc; doc.Root.Get(section.Key) == nil && slices.Contains(words, section.Key) {
-				e.write(path)(setSection(doc, section.Key, section.Value))
-				restored = append(restored, section.Key)
-			}
+		if old.Kind == yamlfile.Map {
+			restored = e.refill(path, dialect, old, words, func(root *yamlfile.Node) *yamlfile.Node { return root })
 		}
 	}
 	description := finding.Say("Lines %s become comments, and every sound entry stays.", finding.List(ranges))
@@ -113,13 +114,19 @@ func salvageYAML(s scan.Subject, path string, dialect yamlfile.Dialect, salvaged
 	return e.done(finding.Say("Set aside the broken part of %s", filepath.Base(path)), description)
 }
 
-// setSection sets a top-level key, also in a file that holds only comments so far.
-func setSection(doc *yamlfile.Doc, key string, value *yamlfile.Node) ([]byte, error) {
-	if doc.Root != nil && doc.Root.Kind == yamlfile.Map {
-		return doc.Set(doc.Root, key, yamlfile.Render(value))
+// refill copies from an old mapping, at any depth, the keys that the set-aside words name and that its counterpart now lacks.
+func (e *edit) refill(path string, dialect yamlfile.Dialect, old *yamlfile.Node, words []string, counterpart func(root *yamlfile.Node) *yamlfile.Node) (keys []string) {
+	for _, pair := range old.Pairs {
+		doc := harness.ParseYAML(e.Read(path), dialect).Doc
+		switch now := counterpart(doc.Root); {
+		case now.Get(pair.Key) == nil && slices.Contains(words, pair.Key):
+			e.write(path)(doc.Set(now, pair.Key, yamlfile.Render(pair.Value)))
+			keys = append(keys, pair.Key)
+		case now.Get(pair.Key) != nil && now.Get(pair.Key).Kind == yamlfile.Map:
+			keys = append(keys, e.refill(path, dialect, pair.Value, words, func(root *yamlfile.Node) *yamlfile.Node { return counterpart(root).Get(pair.Key) })...)
+		}
 	}
-	section := yamlfile.Render(mapping(yamlfile.Pair{Key: key, Value: value}))
-	return fmt.Appendf(nil, "%s\n%s\n", bytes.TrimRight(doc.Source, "\r\n"), section), nil
+	return keys
 }
 
 // idsIn lists the rows that a patch entry changes or inserts.

@@ -56,6 +56,9 @@ func checkPermissions(s Subject) (found findings) {
 	}
 	root := s.Path(harness.RootConfigName)
 	switch info, err := os.Stat(root); {
+	case s.Draft.Removes(root):
+	case IsEmptyFolder(root):
+		found = append(found, unreadable(s.Read(root), finding.CordisYmlInvalid)...)
 	case err == nil && info.IsDir():
 		found = append(found, finding.New(finding.CordisYmlInvalid, s.CannotStart(finding.Say("%s is a folder", harness.RootConfigName)),
 			finding.Say("The Harness writes this file anew at every start, so its content never matters, but it must be a file.")).At(finding.InFile(root)).

@@ -41,7 +41,21 @@ func (s Subject) firstGivesWay(first, second *harness.Row) bool {
 	case s.contains(a, b) != s.contains(b, a):
 		return s.contains(b, a)
 	}
-	return s.IsNew(a.Name) && !s.IsNew(b.Name)
+	if s.IsNew(a.Name) != s.IsNew(b.Name) {
+		return s.IsNew(a.Name)
+	}
+	// With no checkpoint to say which came first, the one that the user has configured is the one in use.
+	fit := func(row *harness.Row) (shared int) {
+		if config := second.Last("config"); config != nil && config.Layer.Bundle == nil {
+			for _, pair := range config.Value.Pairs {
+				if row.Node.Get("config").Get(pair.Key) != nil {
+					shared++
+				}
+			}
+		}
+		return shared
+	}
+	return fit(second) > fit(first)
 }
 
 // IsNew reports whether a plugin was added or changed after the last healthy checkpoint.

@@ -134,7 +134,9 @@ func (s Subject) explainSkip(skip harness.Skip) (finding.Text, finding.Severity)
 	}
 	message := finding.Say("This profile has no row with that id, so the Harness skips the entry.")
 	if meant := Closest(id, ids); meant != "" {
-		message = message.Then(finding.Say("Did you mean %s?", meant))
+		if message = message.Then(finding.Say("Did you mean %s?", meant)); len(id) > 6 && editDistance(id, meant) == 1 {
+			return message, finding.Warning
+		}
 	}
 	return message, finding.Info
 }

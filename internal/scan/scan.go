@@ -84,6 +84,8 @@ var profileChecks = []check{
 	{composed, checkBrowserHalves},
 	{composed, checkCoreCopies},
 	{composed, checkRanges},
+	{composed, checkStrayKeys},
+	{composed, checkExposure},
 	{composed, checkDroppedKeys},
 	{always, checkPatchValues},
 	{composed, func(s Subject) findings { return checkKnownPlugins(s, harness.Platform()) }},

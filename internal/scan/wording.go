@@ -3,6 +3,7 @@ package scan
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -65,9 +66,23 @@ func unreadable(file harness.File, code finding.Code) findings {
 	case errors.Is(file.Err, fs.ErrPermission):
 		return findings{noAccess(file.Path, finding.Say("%s cannot be read", name))}
 	}
+	if IsEmptyFolder(file.Path) && code != finding.CredentialsShape && code != finding.BundleInvalid {
+		return findings{finding.New(code, harnessCannotStart(finding.Say("%s is an empty folder", name)),
+			finding.Say("Docker leaves one when it mounts a file that does not exist.")).At(place).Needing(finding.Automatic)}
+	}
 	return findings{finding.New(code, harnessCannotStart(finding.Say("%s is not a readable file", name)),
 		finding.Say("A folder, a pipe or a broken link stands where the Harness reads this file.")).
 		At(place).Needing(finding.Manual).Try(finding.Say("Move it out of the way, then scan again:"), finding.Doctor("", "scan"))}
+}
+
+// IsEmptyFolder reports whether path is a folder with nothing in it.
+func IsEmptyFolder(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() {
+		return false
+	}
+	entries, err := os.ReadDir(path)
+	return err == nil && len(entries) == 0
 }
 
 func notChecked(path string, why finding.Text) findings {
@@ -77,8 +92,15 @@ func notChecked(path string, why finding.Text) findings {
 // Closest returns the candidate that name is most likely a slip for, or "".
 func Closest(name string, candidates []string) (best string) {
 	least := min(len(name)/4, 3) + 1
-	unscoped := func(s string) string { return strings.ToLower(s[strings.LastIndex(s, "/")+1:]) }
+	// A missing scope, or a version after the name, is no distance at all.
+	unscoped := func(s string) string {
+		bare, _, _ := strings.Cut(s[strings.LastIndex(s, "/")+1:], "@")
+		return strings.ToLower(bare)
+	}
 	for _, candidate := range candidates {
+		if gap := len(unscoped(name)) - len(unscoped(candidate)); max(gap, -gap) >= least {
+			continue
+		}
 		if distance := editDistance(unscoped(name), unscoped(candidate)); distance < least && candidate != name {
 			best, least = candidate, distance
 		}
@@ -86,20 +108,24 @@ func Closest(name string, candidates []string) (best string) {
 	return best
 }
 
+// editDistance counts two swapped letters as one slip.
 func editDistance(a, b string) int {
-	previous := make([]int, len(b)+1)
-	for j := range previous {
-		previous[j] = j
-	}
-	for i := range len(a) {
-		diagonal := previous[0]
-		previous[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
+	var twoAbove, above []int
+	for i := 0; i <= len(a); i++ {
+		row := make([]int, len(b)+1)
+		for j := range row {
+			switch {
+			case i == 0 || j == 0:
+				row[j] = i + j
+			case a[i-1] == b[j-1]:
+				row[j] = above[j-1]
+			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
+				row[j] = 1 + min(twoAbove[j-2], above[j], row[j-1])
+			default:
+				row[j] = 1 + min(above[j-1], above[j], row[j-1])
 			}
-			diagonal, previous[j+1] = previous[j+1], min(diagonal, previous[j]+1, previous[j+1]+1)
 		}
+		twoAbove, above = above, row
 	}
-	return previous[len(b)]
+	return above[len(b)]
 }
