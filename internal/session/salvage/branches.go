@@ -2,12 +2,15 @@ package salvage
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 )
 
 // maxBranches bounds the work. With more writers than this, the numbers mean nothing and the order of the file decides.
 const maxBranches = 500
+
+const noRoom = math.MaxInt64
 
 // A branch is what one writer believed the log to be from some point on. No two of its rows share a seq.
 type branch struct {
@@ -38,14 +41,36 @@ func (b *branch) find(seq int64) *row {
 	return nil
 }
 
-// fit says whether a run has room in the branch, and whether it then touches a neighbour.
-func (b *branch) fit(run []*row) (fits, touches bool) {
+// distance is how many seqs would lie between a run and its nearest neighbour in the branch, or noRoom.
+func (b *branch) distance(run []*row) int64 {
 	start, end := run[0].seq, run[len(run)-1].end()
-	i := b.search(start)
-	if i < len(b.rows) && b.rows[i].seq < end {
-		return false, false
+	i, nearest := b.search(start), int64(noRoom)
+	if i < len(b.rows) {
+		if nearest = b.rows[i].seq - end; nearest < 0 {
+			return noRoom
+		}
 	}
-	return true, i > 0 && b.rows[i-1].end() == start || i < len(b.rows) && b.rows[i].seq == end
+	if i > 0 {
+		nearest = min(nearest, start-b.rows[i-1].end())
+	}
+	return nearest
+}
+
+// leadsTo reports whether the branch holds the seq before a run, and is there at the point of the turn that the run expects.
+func (b *branch) leadsTo(run []*row) bool {
+	next := firstInTurn(run)
+	if next == nil || b.own(run[0].seq-1) == nil {
+		return false
+	}
+	end := b.search(run[0].seq-1) + 1
+	for _, last := range slices.Backward(b.rows[max(0, end-horizon):end]) {
+		if last.kind == turnEnd {
+			return next.kind == turnStart && next.at.turn == last.at.turn+1
+		} else if last.inTurn() {
+			return next.kind != turnStart && next.at.turn == last.at.turn
+		}
+	}
+	return false
 }
 
 // reconcile turns rows in the order of the file, with whatever repeats, swaps and rival writers, into one history.
@@ -111,21 +136,29 @@ func cut(rows []*row, apart func(before, after *row) bool) (runs [][]*row) {
 	return runs
 }
 
-// sortIntoBranches gives each run to a branch that it touches, else to one with room, else to a new one.
-// The branch that was written last is asked first.
+// sortIntoBranches gives each run to the nearest branch with room for it, and of equals to the one written last.
+// A run starts a new branch if none has room, or if it leaves one halfway rather than follow a gap.
 func sortIntoBranches(rows []*row, notes *notes) (branches []*branch) {
 	for _, run := range cut(rows, func(before, after *row) bool { return before.file != after.file }) {
 		start := run[0].seq
-		chosen := slices.IndexFunc(branches, func(b *branch) bool { _, touches := b.fit(run); return touches })
-		if chosen < 0 {
-			chosen = slices.IndexFunc(branches, func(b *branch) bool { fits, _ := b.fit(run); return fits })
+		nearest, distance := 0, int64(noRoom)
+		for i, b := range branches {
+			if d := b.distance(run); d < distance {
+				nearest, distance = i, d
+			}
 		}
-		var home *branch
-		if chosen >= 0 {
-			home = branches[chosen]
-			branches = slices.Delete(branches, chosen, chosen+1)
-		} else if home = new(branch); len(branches) > 0 {
-			home.parent = branches[max(0, slices.IndexFunc(branches, func(b *branch) bool { return b.own(start-1) != nil }))]
+		left := slices.IndexFunc(branches, func(b *branch) bool { return b.leadsTo(run) })
+		if left < 0 {
+			left = slices.IndexFunc(branches, func(b *branch) bool { return b.own(start-1) != nil })
+		} else if distance == 0 && branches[nearest].own(start-1) != nil && !branches[nearest].leadsTo(run) {
+			distance = noRoom // That branch ends here only by chance.
+		}
+		home := new(branch)
+		if distance == 0 || distance != noRoom && (left < 0 || nearest == 0) {
+			home = branches[nearest]
+			branches = slices.Delete(branches, nearest, nearest+1)
+		} else if len(branches) > 0 {
+			home.parent = branches[max(left, 0)]
 		}
 		if branches = slices.Insert(branches, 0, home); len(branches) > maxBranches {
 			break
@@ -212,12 +245,18 @@ func stretches(branches []*branch, notes *notes) (queues [][][]*row) {
 	return queues
 }
 
-// startsTurn reports whether a stretch begins a turn before it adds to one.
-func startsTurn(stretch []*row) bool {
-	for _, r := range stretch[:min(len(stretch), 16)] {
-		if r.kind == turnStart || r.inStep() || r.kind == turnEnd {
-			return r.kind == turnStart
-		}
+// horizon is how many rows away from a seam the turn is looked for.
+const horizon = 16
+
+// firstInTurn returns the first row that names a turn, if one is near.
+func firstInTurn(rows []*row) *row {
+	if i := slices.IndexFunc(rows[:min(len(rows), horizon)], (*row).inTurn); i >= 0 {
+		return rows[i]
 	}
-	return false
+	return nil
+}
+
+func startsTurn(rows []*row) bool {
+	first := firstInTurn(rows)
+	return first != nil && first.kind == turnStart
 }

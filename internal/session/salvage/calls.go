@@ -64,7 +64,7 @@ func (w *weaver) unmadeCalls(index int) (unmade []*exchange) {
 		if !r.inStep() {
 			continue
 		}
-		if r.at != first.at || r.kind != toolCall && r.kind != toolResult {
+		if len(unmade) >= maxAtOnce || r.at != first.at || r.kind != toolCall && r.kind != toolResult {
 			break
 		}
 		x := w.exchanges[callOf{r, r.calls[0]}]

@@ -25,7 +25,7 @@ type findings struct {
 }
 
 func (f *findings) skip() {
-	f.notes.add(skippedBytes)
+	f.notes.lose(skippedBytes)
 	f.cutShort = true
 }
 

@@ -45,7 +45,9 @@ func (w *weaver) splice(r *row) {
 	var inserted []json.RawMessage
 	for _, item := range offered {
 		message := asObject(item)
-		if id := message.text("id"); message != nil && !w.isQueued(id) {
+		if len(w.inbox.queues[target]) >= maxAtOnce {
+			w.drop()
+		} else if id := message.text("id"); message != nil && !w.isQueued(id) {
 			w.inbox.queues[target] = slices.Insert(w.inbox.queues[target], int(start)+len(inserted), &queued{id: id, message: message})
 			inserted = append(inserted, item)
 		}
@@ -110,6 +112,13 @@ func (w *weaver) restorePrompts() {
 			w.spoken[q.id], w.turns.prompted = true, true
 			w.turns.prompts.Kept++
 		}
+	}
+}
+
+// restoreInStep lets a lost prompt take its old place, before a placeholder does.
+func (w *weaver) restoreInStep() {
+	if w.turns.inStep {
+		w.restorePrompts()
 	}
 }
 

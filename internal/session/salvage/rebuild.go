@@ -64,7 +64,6 @@ func (p *planner) historyOf(h header, files []*source) (history []*row, cutShort
 		p.notes.merge(s.notes)
 		cutShort = cutShort || s.cutShort
 	}
-	p.notes.lossy = p.notes.lossy || cutShort
 	return reconcile(history, &p.notes), cutShort
 }
 

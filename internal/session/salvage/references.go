@@ -13,7 +13,6 @@ func (w *weaver) follow(from *row, seq int64) (*entry, int64) {
 // It says whether every one of them led to an entry that suits.
 func (w *weaver) followAll(from *entry, list []byte, suits func(*entry) bool) (seqs []int64, whole bool) {
 	whole = true
-	budget := from.seq + maxPlaceholders
 	for _, item := range asList(list) {
 		first, ok := asInt(item)
 		last := first
@@ -24,7 +23,11 @@ func (w *weaver) followAll(from *entry, list []byte, suits func(*entry) bool) (s
 			}
 		}
 		whole = whole && ok
-		for seq := first; ok && seq <= last && budget > 0; seq, budget = seq+1, budget-1 {
+		if last > first {
+			last = min(last, first+w.expansions)
+			w.expansions -= last - first
+		}
+		for seq := first; ok && seq <= last; seq++ {
 			if e, now := w.follow(from.source, seq); e != nil && suits(e) {
 				seqs = append(seqs, now)
 			} else {

@@ -63,6 +63,8 @@ func (l *line) inStep() bool {
 	return l.isChunk()
 }
 
+func (l *line) inTurn() bool { return l.kind == turnStart || l.kind == turnEnd || l.inStep() }
+
 // key is the name that an envelope key has in this line.
 func (l *line) key(name string) string {
 	if l.isPacked() {

@@ -129,7 +129,7 @@ func (p *planner) planLog(h header, files []*source) error {
 	asItIs := p.verify(path, original.data)
 	usable := asItIs.Verdict == session.Sound || asItIs.Verdict == session.Heals
 	if usable && !adding {
-		p.notes.lossy = p.notes.lossy || slices.ContainsFunc(files[1:], func(s *source) bool { return s.cutShort })
+		p.notes.lossy = p.notes.lossy || slices.ContainsFunc(files[1:], func(s *source) bool { return s.notes.lossy })
 		if files = files[:1]; path == original.path {
 			p.stay[path] = true
 			return nil

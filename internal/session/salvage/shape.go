@@ -177,7 +177,7 @@ func (s *shaper) spoken(r *row, message object) object {
 		if r.kind != assistantMessage || block.text("type") != "tool-call" {
 			return isSpoken(block)
 		}
-		if id == "" || slices.Contains(r.calls, id) {
+		if id == "" || len(r.calls) >= maxAtOnce || slices.Contains(r.calls, id) {
 			return false
 		}
 		r.calls = append(r.calls, id)

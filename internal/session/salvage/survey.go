@@ -31,7 +31,7 @@ func surveyOf(history []*row, refused map[*row]bool) survey {
 	var next *row
 	for i := len(history) - 1; i >= 0; i-- {
 		s.ahead[i] = next
-		if r := history[i]; r.inStep() || r.kind == turnStart || r.kind == turnEnd {
+		if r := history[i]; r.inTurn() {
 			next = r
 		}
 	}

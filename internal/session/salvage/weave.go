@@ -7,6 +7,8 @@ const (
 	placeholderType = "dsh-doctor/lost"
 	// maxPlaceholders bounds them in one log. Past that, gaps are closed by renumbering.
 	maxPlaceholders = 20_000
+	// maxAtOnce bounds the messages in a queue and the tool calls in a message, far above real numbers.
+	maxAtOnce = 1000
 )
 
 // An entry is a line of the new log.
@@ -30,6 +32,7 @@ type weaver struct {
 	missing      int64 // events in the last gap
 	seedLength   int64 // the header's, until the seed has ended; then where it ended
 	inSeed       bool
+	expansions   int64 // how many more seqs the ranges in references may stand for
 
 	turns   turns
 	calls   calls
@@ -43,11 +46,12 @@ type weaver struct {
 func weave(history []*row, seedLength int64, refused map[*row]bool) *weaver {
 	w := &weaver{
 		survey: surveyOf(history, refused), refused: refused, seedLength: seedLength, inSeed: seedLength > 0,
-		placed: make(map[*row]*entry, len(history)), shown: map[string]*row{}, route: unknownRoute(),
+		placed: make(map[*row]*entry, len(history)), shown: map[string]*row{}, route: unknownRoute(), expansions: maxPlaceholders,
 	}
 	w.turns.ended = map[place]bool{}
 	var expected int64
 	for i, r := range history {
+		w.expansions += 4 * r.events
 		if r.seq != expected || i > 0 && r.branch != history[i-1].branch {
 			w.interrupt()
 		}
@@ -102,8 +106,10 @@ func (w *weaver) take(index int) {
 		w.act(index)
 	case r.isMessage():
 		w.approach(index)
+		w.restoreInStep()
 		w.say(r)
 	default:
+		w.restoreInStep()
 		if r.kind == requestHeader {
 			w.route = routeOf(r.data().child("header").child("config"), w.route)
 		}
