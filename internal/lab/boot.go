@@ -1,7 +1,10 @@
 package lab
 
 import (
+	"crypto/tls"
+	"net"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"os/exec"
@@ -31,19 +34,24 @@ func (h *Home) Boot() BootResult {
 }
 
 // Start leaves `dsh web args... --no-open` running until cleanup and returns its port,
-// which is any free one unless args has --port.
+// which is any free one unless args has --port. --public-url needs a --port beside it.
 func (h *Home) Start(args ...string) int {
+	h.t.Helper()
+	port, err := strconv.Atoi(h.StartURL(args...).Port())
+	h.must(err)
+	return port
+}
+
+// StartURL is Start for callers that need the scheme or the token.
+func (h *Home) StartURL(args ...string) *url.URL {
 	h.t.Helper()
 	s := h.launch(args)
 	h.t.Cleanup(s.stop)
 	address := s.waitUntilUp(h.BootLimit)
 	if address == nil {
 		h.t.Fatalf("the Harness did not start:\n%s", s.output())
-		return 0
 	}
-	port, err := strconv.Atoi(address.Port())
-	h.must(err)
-	return port
+	return address
 }
 
 func (h *Home) readMarks(dir string) map[string]string {
@@ -94,7 +102,7 @@ func (h *Home) launch(args []string) *server {
 	return s
 }
 
-var urlLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^dsh web: (http://\S+)\s`) })
+var urlLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^dsh web: (https?://\S+)\s`) })
 
 // waitUntilUp returns the page's address, or nil if the Harness fails or hangs.
 func (s *server) waitUntilUp(limit time.Duration) *url.URL {
@@ -108,12 +116,26 @@ func (s *server) waitUntilUp(limit time.Duration) *url.URL {
 	}
 	s.took = time.Since(start)
 	address, err := url.Parse(line[1])
-	if err == nil && serves(address) && !s.exitsWithin(time.Second) && serves(address) {
+	if err != nil {
+		return nil
+	}
+	if !net.ParseIP(address.Hostname()).IsLoopback() {
+		// A public URL says nothing about the listener, and the lab reaches no other host.
+		address = &url.URL{Scheme: s.scheme(), Host: "127.0.0.1:" + s.cmd.Args[slices.Index(s.cmd.Args, "--port")+1], Path: "/", RawQuery: address.RawQuery}
+	}
+	if serves(address) && !s.exitsWithin(time.Second) && serves(address) {
 		return address
 	}
 	// A Harness that fails after printing its URL says why only once it has shut down.
 	s.exitsWithin(10 * time.Second)
 	return nil
+}
+
+func (s *server) scheme() string {
+	if slices.Contains(s.cmd.Args, "--tls-cert") {
+		return "https"
+	}
+	return "http"
 }
 
 func (s *server) exitsWithin(wait time.Duration) bool {
@@ -135,9 +157,16 @@ func (s *server) stop() {
 	<-s.exited
 }
 
+// browser keeps the cookie that a token URL sets, and accepts the certificate that a test made.
+func browser() *http.Client {
+	jar, _ := cookiejar.New(nil) // fails only on options
+	return &http.Client{Jar: jar, Timeout: 20 * time.Second, Transport: &http.Transport{
+		DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true},
+	}}
+}
+
 func serves(address *url.URL) bool {
-	client := http.Client{Timeout: 20 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
-	response, err := client.Get(address.String())
+	response, err := browser().Get(address.String())
 	if err != nil {
 		return false
 	}

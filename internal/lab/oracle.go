@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"os/exec"
-	"path/filepath"
-	"runtime"
 )
 
 // Oracle prepares a script in testdata/oracles to answer all questions in one Node process.
@@ -14,8 +12,7 @@ func Oracle[Question any](h *Home, in Install, script string, questions []Questi
 	h.t.Helper()
 	input, err := json.Marshal(questions)
 	h.must(err)
-	_, source, _, _ := runtime.Caller(0)
-	cmd := h.Command(in.Node, filepath.Join(source, "../../../testdata/oracles", script), in.Modules)
+	cmd := h.Command(in.Node, testdata("oracles/"+script), in.Modules)
 	cmd.Stdin = bytes.NewReader(input)
 	return cmd
 }
