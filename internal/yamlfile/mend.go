@@ -30,6 +30,8 @@ const (
 	FixBackslash  = "put a value with backslashes in single quotes"
 	FixLineBreak  = "moved an appended entry to its own line"
 	FixDash       = "added the missing dash of an entry"
+	FixColon      = "added the missing colon of a key"
+	FixUnclosed   = "closed a quote or bracket"
 	FixEmptyItem  = "removed an empty list item"
 	FixFlow       = "rewrote bracketed entries in the style of the others"
 	FixRepeat     = "removed a repeated key"
@@ -54,14 +56,19 @@ func Mend(src []byte, d Dialect, root Kind) (out []byte, fixes []string, ok bool
 	return []byte(text), m.fixes, true
 }
 
-// A repair stops trying once it has read this many bytes. Each reading costs at least readCost.
+// A repair stops trying once it has read this many bytes. Each reading costs at least
+// readCost, and each line lineCost more, since short lines are the slowest to read.
 const (
 	readBudget = 24 << 20
 	readCost   = 256
+	lineCost   = 16
 )
 
-// A file with more lines is not mended, and can only be set aside whole.
-const maxRepairLines = 600_000
+// A file with more lines or repeated keys is not mended, and can only be set aside whole.
+const (
+	maxRepairLines = 600_000
+	maxRepeats     = 10_000
+)
 
 type mender struct {
 	dialect   Dialect
@@ -149,6 +156,9 @@ func (m *mender) repair(text string) []line {
 	}
 	m.anchors, m.named = map[string]*anchor{}, strings.Contains(text, ": &") || strings.Contains(text, "- &")
 	lines := numberLines(text[len(m.bom):], m.eol)
+	if m.stuck = len(lines) > maxRepeats && countRepeats(lines) > maxRepeats; m.stuck {
+		return nil
+	}
 	if m.salvaging {
 		markConflicts(lines)
 	}
@@ -231,8 +241,11 @@ func (m *mender) mendFault(entry []line, r reading) []line {
 	if !utf8.ValidString(entry[r.line].text) {
 		return nil
 	}
+	if cleaned, smudged := m.cleanMargin(entry, r); smudged {
+		return cleaned
+	}
 	for _, rule := range []func([]line, reading) []line{
-		m.dropEmpty, m.dropFlowRepeat, m.breakLine, m.respell, m.retab, m.addDash, m.realign,
+		m.dropEmpty, m.dropFlowRepeat, m.breakLine, m.respell, m.closeValue, m.retab, m.restoreColon, m.restoreDash, m.addDash, m.realign,
 	} {
 		if next := rule(entry, r); next != nil {
 			return next
@@ -261,6 +274,13 @@ func (r reading) lineOf(offset int) int {
 	return i - 1
 }
 
+// charge counts one pass over lines against the budget.
+func (m *mender) charge(lines []line) {
+	for _, l := range lines {
+		m.spent += len(l.text) + lineCost
+	}
+}
+
 func (m *mender) read(lines []line) reading {
 	var text strings.Builder
 	r := reading{starts: make([]int, len(lines))}
@@ -273,7 +293,8 @@ func (m *mender) read(lines []line) reading {
 		}
 		text.WriteByte('\n')
 	}
-	m.spent += text.Len() + readCost
+	m.spent += readCost
+	m.charge(lines)
 	r.builder = &builder{text: text.String(), dialect: m.dialect, inherited: m.anchors, collects: true}
 	r.root, r.fault = r.read()
 	if bad := m.misshapen(r.root); bad != nil {

@@ -122,7 +122,7 @@ func narrowSpaces(text string) string {
 	narrowed := strings.Map(narrow, rest)
 	p := dissect(narrowed)
 	switch {
-	case p.key == "" && len(p.dashes) == 0 && p.value != "" && startsWithAny(text, " ") && strings.Contains(margin, "\t"):
+	case p.loose() && p.value != "" && startsWithAny(text, " ") && strings.Contains(margin, "\t"):
 		return text // a Chinese paragraph opens with full-width spaces
 	case p.key != "" && !isName(p.key):
 		return margin + rest

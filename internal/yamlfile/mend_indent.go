@@ -123,7 +123,7 @@ func retabText(lines []line, header int, headerMargin string, owner, step int) i
 		case first && (marginWidth(p.margin) > marginWidth(headerMargin) || !strings.Contains(headerMargin, "\t")):
 			margin = p.margin
 			lines[i].text = spaces(col) + text[len(margin):]
-		case p.key == "" && len(p.dashes) == 0 && hasContent(text):
+		case p.loose() && hasContent(text):
 			lines[i].text = spaces(col) + text[len(p.margin):]
 		default:
 			return last
@@ -213,14 +213,22 @@ func (m *mender) addDash(entry []line, r reading) []line {
 }
 
 // realign moves a line or a block, if just one way of doing so makes sense. It
-// tries the smaller slip first: one line off by one space, then a block.
+// tries the smaller slip first: one line, then a block.
 func (m *mender) realign(entry []line, r reading) []line {
-	if !slices.Contains([]string{ReasonIndent, ReasonStrayDash, ReasonNoDash, ReasonNoColon}, r.fault.Reason) {
+	if !slices.Contains([]string{ReasonIndent, ReasonStrayDash, ReasonNoDash, ReasonNoColon}, r.fault.Reason) && !slippedRow(entry, r) {
+		return nil
+	}
+	if strayAbove(entry, r.line) >= 0 || dissect(entry[r.line].text).garblesRow() {
 		return nil
 	}
 	regular, nudges := m.nudges(entry, r.line)
-	for _, moves := range [][]move{regular, nudges, blockMoves(entry, r.line)} {
-		if best, ambiguous := m.bestMove(entry, r, moves); ambiguous {
+	for _, moves := range []func() []move{
+		func() []move { return regular },
+		func() []move { return m.outlierMoves(entry, r.line) },
+		func() []move { return nudges },
+		func() []move { return m.wideMoves(entry, r.line) },
+	} {
+		if best, ambiguous := m.bestMove(entry, r, moves()); ambiguous {
 			return nil
 		} else if best != nil {
 			m.did(FixIndent)
@@ -230,6 +238,11 @@ func (m *mender) realign(entry []line, r reading) []line {
 	return nil
 }
 
+// slippedRow reports whether a name repeats because the first line of its row stands too deep.
+func slippedRow(entry []line, r reading) bool {
+	return r.fault.Reason == ReasonDuplicateKey && dissect(entry[r.line].text).key == "name"
+}
+
 type move struct{ from, to, by int }
 
 // bestMove picks the move that lets the entry be read furthest.
@@ -237,6 +250,9 @@ func (m *mender) bestMove(entry []line, now reading, moves []move) (best []line,
 	furthest := now.line
 	var value *Node
 	for _, mv := range moves {
+		if m.spent >= readBudget {
+			return nil, true
+		}
 		lines := moveLines(entry, mv.from, mv.to, mv.by)
 		r := m.read(lines)
 		if r.fault == nil {
@@ -312,7 +328,7 @@ func (m *mender) evidentlyAt(p parts, col int) bool {
 // fits reports whether line i could start an entry at col.
 func fits(lines []line, i, col int) bool {
 	p := dissect(lines[i].text)
-	if p.key == "" && len(p.dashes) == 0 {
+	if p.loose() {
 		return false
 	}
 	if above := previousLive(lines, i); above >= 0 {
@@ -323,12 +339,37 @@ func fits(lines []line, i, col int) bool {
 	return slices.Contains(ladderAbove(lines, i).columns(p), col)
 }
 
+// wideMoves adds to blockMoves the reading that the line above slipped to the
+// left, and keeps only that one if no such key belongs where it stands.
+func (m *mender) wideMoves(entry []line, at int) []move {
+	moves := blockMoves(entry, at)
+	above := previousLive(entry, at)
+	if above < 0 {
+		return moves
+	}
+	p, col := dissect(entry[above].text), indentOf(entry[at].text)
+	if !p.closed() || len(p.dashes) > 0 || col <= p.keyAt {
+		return moves
+	}
+	if p.key == "config" {
+		return nil // its value is the slip, and the lines below are its own
+	}
+	if !fits(entry, above, col) {
+		return moves
+	}
+	back := move{above, above + 1, col - p.keyAt}
+	if p.keyAt == 0 || m.root == List && rowOf(entry, above) >= 0 && !isRowKey(p.key) {
+		return []move{back}
+	}
+	return append(moves, back)
+}
+
 // blockMoves lists the columns that the faulty line could move to, with the
 // lines under it, and with the siblings that follow.
 func blockMoves(entry []line, at int) []move {
 	p := dissect(entry[at].text)
 	indent := len(p.margin)
-	if p.key == "" && len(p.dashes) == 0 {
+	if p.loose() {
 		return nil
 	}
 	var moves []move

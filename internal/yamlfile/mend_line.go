@@ -74,7 +74,7 @@ func (m *mender) appendedAt(text string) int {
 		if i := strings.Index(text[from:], start); i > 0 {
 			before := trim(text[:from+i])
 			whole := strings.Contains(before, ": ") || startsWithAny(before, "-[#")
-			if whole && !strings.HasSuffix(before, ":") && before != "#" {
+			if whole && !strings.HasSuffix(before, ":") && before != "#" && before != "[" {
 				return from + i
 			}
 		}
@@ -264,7 +264,7 @@ func quoteReserved(text string) string {
 	switch p := dissect(text); {
 	case startsWithAny(p.key, "@"):
 		return text[:p.keyAt] + Quote(p.key) + text[p.keyAt+len(p.key):]
-	case startsWithAny(p.value, "@%`") && (p.key != "" || len(p.dashes) > 0):
+	case startsWithAny(p.value, "@%`") && !p.loose():
 		return p.withValue(text, Quote(p.value))
 	}
 	return text
@@ -279,7 +279,7 @@ func (m *mender) quoteAtFault(entry []line, r reading) string {
 	end := p.valueAt + len(p.value)
 	switch {
 	case r.col < p.valueAt || r.col >= end || r.fault.Limit:
-	case startsWithAny(text[r.col:], "@%`*") && r.col > p.valueAt && !isCode && !startsWithAny(p.value, `*"'`) || p.key == "" && len(p.dashes) == 0:
+	case startsWithAny(text[r.col:], "@%`*") && r.col > p.valueAt && !isCode && !startsWithAny(p.value, `*"'`) || p.loose():
 		return m.quoteInFlow(text, r.col, end)
 	case blockEnd(entry, r.line, p.owner()+1) > r.line+1, strings.HasSuffix(p.value, ":"):
 	case isCode && m.dialect == Patch && r.fault.Reason != ReasonOpenQuote && r.fault.Reason != ReasonOpenBracket && quotedLength(code) < len(code):

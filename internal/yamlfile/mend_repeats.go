@@ -5,15 +5,47 @@ import (
 	"strings"
 )
 
+// countRepeats counts the keys that repeat a sibling. It goes by indentation, which is far cheaper than parsing.
+func countRepeats(lines []line) (repeats int) {
+	type place struct {
+		parent int
+		key    string
+	}
+	type parent struct{ col, line int }
+	open, seen := []parent{{-1, -1}}, map[place]bool{}
+	for i := nextLive(lines, -1); i < len(lines) && repeats <= maxRepeats; i = nextLive(lines, i) {
+		p := dissect(lines[i].text)
+		for open[len(open)-1].col >= len(p.margin) {
+			open = open[:len(open)-1]
+		}
+		if at := (place{open[len(open)-1].line, p.key}); p.key != "" && len(p.dashes) == 0 {
+			if seen[at] {
+				repeats++
+			}
+			seen[at] = true
+		}
+		if open = append(open, parent{len(p.margin), i}); p.opensText() {
+			i = blockEnd(lines, i, p.owner()+1) - 1
+		}
+	}
+	return repeats
+}
+
 // unresolvable finds a repeated key that no choice of whole lines can settle. Two
-// ids in a row are two entries run together, so neither may win.
+// ids or inserts in a row are two entries run together, so neither may win.
 func (m *mender) unresolvable(r reading) *SyntaxError {
 	for _, rep := range r.repeats {
-		if rep.flow || m.root == List && rep.key == "id" && !Equal(rep.earlier, rep.later) {
+		if rep.flow || m.root == List && (startsRow(rep.key) || rep.key == "name" && followsID(r.text, rep.later)) && !Equal(rep.earlier, rep.later) {
 			return refuse(rep.later.entry, rep.later.End, ReasonDuplicateKey)
 		}
 	}
 	return nil
+}
+
+// followsID reports whether the line above n starts a row, to which n then belongs.
+func followsID(text string, n *Node) bool {
+	above := dissect(lineAt(text, previousLine(text, lineStart(text, n.entry))))
+	return above.key == "id" && len(above.dashes) > 0
 }
 
 // dropFlowRepeat removes a key that is repeated in braces with an equal value.
@@ -101,10 +133,7 @@ func mergeable(a, b *Node) bool {
 	if a.Kind != Map || b.Kind != Map || a.flow || a.alias || b.alias {
 		return false
 	}
-	values := make(map[string]*Node, len(a.Pairs))
-	for _, p := range a.Pairs {
-		values[p.Key] = p.Value
-	}
+	values := a.valuesByKey()
 	return !slices.ContainsFunc(b.Pairs, func(p Pair) bool {
 		other := values[p.Key]
 		return other != nil && !Equal(other, p.Value) && !mergeable(other, p.Value)

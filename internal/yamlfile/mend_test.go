@@ -98,6 +98,13 @@ func TestMendPatch(t *testing.T) {
 		{FixDash, a + "id: b\nname: 上\n", a + b},
 		{FixDash, "insert:\n" + a, "- insert:\n  " + a},
 		{FixBackslash, "- k: \"C:\\Users\"\n  l: \"D:\\temp\"\n", "- k: 'C:\\Users'\n  l: 'D:\\temp'\n"},
+		{FixDash, config + "  id: b\n  name: 上\n", config + b},
+		{FixDash, config + " id: b\n  name: 上\n", config + b},
+		{FixDash, "- insert:\n  - id: a\n  insert:\n  - id: b\n", "- insert:\n  - id: a\n- insert:\n  - id: b\n"},
+		{FixColon, a + "  disabled = true\n", a + "  disabled: true\n"},
+		{FixColon, a + "  config\n    token: x\n    url: y\n", config},
+		{FixUnclosed, a + "  k: 'x\n  l: 'y'\n", a + "  k: 'x'\n  l: 'y'\n"},
+		{FixUnclosed, a + "  k: [x, y # c\n  l: {m: 1\n", a + "  k: [x, y] # c\n  l: {m: 1}\n"},
 		{FixEmptyItem, "-\n" + a + "- # c\n", a + "# c\n"},
 		{FixTabs, le(bom + "```\r\n[]\r\n- id：a\r\n\tname: @x\r\n```\r\n"), "- id: a\r\n  name: '@x'\r\n"},
 	})
@@ -128,7 +135,13 @@ func TestMendDoesNotGuess(t *testing.T) {
 		"- id: a\n  config: token: x\n",
 		"- k: &one 1\n  l: *on\n",
 		`- k: "one\ntwo\d"` + "\n",
-		"- k: \"open\n",
+		"- k: \"open",
+		"- k: \"25\n",
+		"- k: \"a # b\n",
+		"- k: [a,\n",
+		"- {id: a, config: {x: 1, disabled: true}\n",
+		"- id: a\n  disabled: \"no\n",
+		"- id: a\n  config:\n    limit = 5\n    k: 1\n",
 		"just words\n",
 		"name: not a patch\n",
 	} {
@@ -143,11 +156,17 @@ func TestSalvage(t *testing.T) {
 		dialect           Dialect
 		text, want, aside string
 	}{
-		{Patch, "- id: a\n# c\n- id: \"b\n  k: 1\n\n- name: @c\n", "- id: a\n# c\n# off\n# - id: \"b\n#   k: 1\n\n- name: '@c'\n", "[[3 4]]"},
+		{Patch, "- id: a\n# c\n- id: \"b\"c\n  k: 1\n\n- name: @c\n", "- id: a\n# c\n# off\n# - id: \"b\"c\n#   k: 1\n\n- name: '@c'\n", "[[3 4]]"},
 		{Patch, "- id: a\nsome words\n- id: b\n", "- id: a\n# off\n# some words\n- id: b\n", "[[2 2]]"},
 		{Patch, "- &x {id: [}\n- *x\n", "# off\n# - &x {id: [}\n# - *x\n[]\n", "[[1 2]]"},
 		{Patch, "- k: 1\n  k: 2\n", "# off\n# - k: 1\n-\n  k: 2\n", "[[1 1]]"},
 		{Patch, "<<<<<<< a\n- id: a\n=======\n- id: b\n>>>>>>> b\n", "# off\n# <<<<<<< a\n- id: a\n# off\n# =======\n- id: b\n# off\n# >>>>>>> b\n", "[[1 1] [3 3] [5 5]]"},
+		{Patch, "- id: a\n  config:\n    k: 1\n    dsh plugin add b\n    l: 2\n", "- id: a\n  config:\n    k: 1\n# off\n#     dsh plugin add b\n    l: 2\n", "[[4 4]]"},
+		{Patch, "- id: a\n  config:\n    k: 1\n    forma", "- id: a\n  config:\n    k: 1\n# off\n#     forma\n", "[[4 4]]"},
+		{Patch, "- id: a\n  config:\n    k: \"1\n  disabled: true\n", "- id: a\n# off\n#   config:\n#     k: \"1\n  disabled: true\n", "[[2 3]]"},
+		{Patch, "- insert:\n  - id: a\n    name: a\n    disabled: \"true\n  - id: b\n", "- insert:\n# off\n#   - id: a\n#     name: a\n#     disabled: \"true\n  - id: b\n", "[[2 4]]"},
+		{Settings, "a:\n  k: 1\n  effort high\nb: 1\n", "a:\n  k: 1\n# off\n#   effort high\nb: 1\n", "[[3 3]]"},
+		{Settings, "a:\n  k: 1\nb\n  l: 2\n", "a:\n  k: 1\n# off\n# b\n#   l: 2\n", "[[3 4]]"},
 		{Settings, "a:\n<<<<<<< a\n  k: 1\n=======\n  - x\n>>>>>>> b\n", "a:\n# off\n# <<<<<<< a\n  k: 1\n# off\n# =======\n#   - x\n# >>>>>>> b\n", "[[2 2] [4 6]]"},
 		{Settings, "a: |\n  x\n=======\n  y\nb: 1\n", "a: |\n  x\n# off\n# =======\n#   y\nb: 1\n", "[[3 4]]"},
 		{Settings, "a:\n  k: 1\nb: [\nc: 1\na:\n  k: 2\n", "# off\n# a:\n#   k: 1\n# b: [\nc: 1\na:\n  k: 2\n", "[[1 3]]"},
@@ -175,6 +194,12 @@ func TestAFileOverTheLimitIsSetAsideWhole(t *testing.T) {
 	out, aside, ok := Salvage([]byte("@"+strings.Repeat("\n", maxRepairLines)+"@\n"), Patch, List, "off")
 	if !ok || !bytes.HasSuffix(out, []byte("# @\n[]\n")) || !slices.Equal(aside, [][2]int{{1, maxRepairLines + 1}}) {
 		t.Errorf("got %v, %v", aside, ok)
+	}
+}
+
+func TestTooManyRepeatedKeysAreRefused(t *testing.T) {
+	if _, _, ok := Mend([]byte(strings.Repeat("a: 1\n", maxRepeats+2)), Settings, Map); ok {
+		t.Error("the file was mended")
 	}
 }
 

@@ -91,6 +91,14 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
+func (n *Node) valuesByKey() map[string]*Node {
+	values := make(map[string]*Node, len(n.Pairs))
+	for _, p := range n.Pairs {
+		values[p.Key] = p.Value
+	}
+	return values
+}
+
 // Str returns the text of a String, and "" for anything else.
 func (n *Node) Str() string {
 	if !n.is(String) {
@@ -173,10 +181,14 @@ func Equal(a, b *Node) bool {
 	if a.Kind != b.Kind || a.Text != b.Text || len(a.Pairs) != len(b.Pairs) {
 		return false
 	}
+	var byKey map[string]*Node
 	for i, p := range a.Pairs {
 		other := b.Pairs[i].Value
 		if b.Pairs[i].Key != p.Key {
-			other = b.Get(p.Key)
+			if byKey == nil {
+				byKey = b.valuesByKey()
+			}
+			other = byKey[p.Key]
 		}
 		if !Equal(p.Value, other) {
 			return false

@@ -11,6 +11,7 @@ type line struct {
 	text, eol string
 	number    int  // in the input, from 1
 	aside     bool // to become a comment
+	unended   bool // no line break follows, so the file may have been cut short here
 	side      conflictSide
 }
 
@@ -18,7 +19,7 @@ func numberLines(text, eol string) []line {
 	var lines []line
 	for i, whole := range splitLines(text) {
 		l := line{text: strings.TrimRight(whole, "\r\n"), eol: eol, number: i + 1}
-		if l.text != whole {
+		if l.unended = l.text == whole; !l.unended {
 			l.eol = whole[len(l.text):]
 		}
 		lines = append(lines, l)
@@ -66,6 +67,29 @@ func blockEnd(lines []line, i, col int) int {
 		i = next
 	}
 	return i + 1
+}
+
+// childrenEnd is the index after the last line that belongs to line i. A list may stand level with its key.
+func childrenEnd(lines []line, i int) int {
+	p := dissect(lines[i].text)
+	end := blockEnd(lines, i, len(p.margin)+1)
+	takesList := len(p.dashes) == 0 && (p.opens() || isName(p.value) && p.key == "") && p.margin != ""
+	for next := nextLive(lines, end-1); takesList && next < len(lines) && strings.HasPrefix(lines[next].text, p.margin+"- "); next = nextLive(lines, end-1) {
+		end = blockEnd(lines, next, len(p.margin)+1)
+	}
+	return end
+}
+
+// parentLine returns the line that line i stands under, or -1.
+func parentLine(lines []line, i int) int {
+	col := indentOf(lines[i].text)
+	item := startsWithWord(lines[i].text[col:], "-")
+	for i = previousLive(lines, i); i >= 0; i = previousLive(lines, i) {
+		if at := indentOf(lines[i].text); at < col || at == col && item && !startsWithWord(lines[i].text[at:], "-") {
+			break
+		}
+	}
+	return i
 }
 
 // parts is a line taken apart: margin, dashes, key, value and comment.
@@ -158,6 +182,22 @@ func (p parts) opensText() bool {
 		startsWithAny(value, `"'`) && quotedLength(value) == 0 && !strings.ContainsAny(value, curlyQuotes+`\`)
 }
 
+// loose reports whether the line is neither a key nor an item.
+func (p parts) loose() bool { return p.key == "" && len(p.dashes) == 0 }
+
+// garblesRow reports whether the line looks like a row's first, with something typed around its dash.
+func (p parts) garblesRow() bool {
+	words := strings.Fields(p.key)
+	return len(p.dashes) == 0 && len(words) > 1 && startsRow(words[len(words)-1])
+}
+
+// closed reports whether the line is a key with its whole value, so that no key can stand under it.
+func (p parts) closed() bool {
+	value := p.bare()
+	bracketed := startsWithAny(value, "[{")
+	return p.key != "" && value != "" && !p.opensText() && (!bracketed || value[len(value)-1] == closerOf(value[0]))
+}
+
 // owner is the column of the key or dash that the value belongs to.
 func (p parts) owner() int {
 	if p.key == "" && len(p.dashes) > 0 {
@@ -217,9 +257,9 @@ func (m *mender) splitEntries(lines []line) [][]line {
 		inBraces := strings.HasPrefix(first, "{") && !strings.HasSuffix(dissect(last).value, "}")
 		// The rows of an insert that lost its dash may stand at the margin.
 		inInsert = inInsert || startsWithWord(last, "insert:") && startsWithWord(l.text, "-")
-		starts := startsWithWord(l.text, "-") && !inInsert || startsWithAny(l.text, "[") && startsWithAny(first, "-[")
+		starts := startsWithWord(l.text, "-") && !inInsert && !slippedOut(lines, i, first) || startsWithAny(l.text, "[") && startsWithAny(first, "-[")
 		if m.root == Map {
-			starts = !startsWithAny(l.text, " \t]}:") && !startsWithWord(l.text, "-") && !inBraces
+			starts = !startsWithAny(l.text, " \t]}:") && !startsWithWord(l.text, "-") && !inBraces && !interrupts(lines, i)
 		}
 		if starts && first != "" {
 			entries, start, first = append(entries, lines[start:i:i]), i, ""
@@ -229,6 +269,29 @@ func (m *mender) splitEntries(lines []line) [][]line {
 		}
 	}
 	return append(entries, lines[start:])
+}
+
+// slippedOut reports whether the item at line i belongs inside the patch entry above, which starts with first.
+func slippedOut(lines []line, i int, first string) bool {
+	p := dissect(lines[i].text)
+	if p.keyAt > len("- ") {
+		return isName(p.key) && !isRowKey(p.key)
+	}
+	return p.closed() && dissect(first).key == "insert" && hangingColumn(lines, i, parts{}) > p.keyAt+1
+}
+
+// interrupts reports whether line i stands at the margin in the middle of a section, rather than opening one.
+func interrupts(lines []line, i int) bool {
+	next := nextLive(lines, i)
+	if next == len(lines) || indentOf(lines[next].text) == 0 {
+		return false
+	}
+	p, below := dissect(lines[i].text), indentOf(lines[next].text)
+	// A section's first key is never deeper than its later ones.
+	after := nextLive(lines, blockEnd(lines, i, below)-1)
+	uneven := after < len(lines) && indentOf(lines[after].text) > 0
+	smudged := startsWithAny(lines[i].text[1:], " ")
+	return uneven || smudged || p.opensText() && below > defaultStep || p.closed() && dissect(lines[next].text).key != "" || isStray(lines, i)
 }
 
 // isRowKey knows the keys of a patch entry, which settle some doubts about layout.

@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// Salvage mends what Mend can, and turns the top-level entries that are still
-// broken into comments under note. Of a key repeated with another value it keeps
+// Salvage mends what Mend can, and turns the lines that are still broken into
+// comments under note: as few as leave the others their meaning, else their
+// top-level entry. Of a key repeated with another value it keeps
 // the last. setAside holds line ranges of src, from 1 and inclusive. The result
 // is always sound; ok is false only if src is not text.
 func Salvage(src []byte, d Dialect, root Kind, note string) (out []byte, setAside [][2]int, ok bool) {
@@ -77,6 +78,9 @@ func (m *mender) salvageEntry(entry, attempt []line, r reading) []line {
 				return m.repairEntry(oneSide, false)
 			}
 		}
+	}
+	if kept := m.salvageLines(attempt, r); kept != nil {
+		return m.repairEntry(kept, false)
 	}
 	return setAside(entry)
 }
