@@ -34,9 +34,11 @@ type examiner struct {
 	// advance hears how far into the file the reading is, and returns false to give up.
 	advance func(offset int64) bool
 
-	reader  Reader
-	checker Checker
-	pending []byte // the start of a row whose end has not come yet
+	reader    Reader
+	checker   Checker
+	pending   []byte // the start of a row whose end has not come yet
+	shared    *longRowMemory
+	borrowing bool
 	pass
 }
 
@@ -62,14 +64,16 @@ func (e *examiner) examine(file io.ReaderAt, size int64, root Root, path string)
 
 func (e *examiner) read(file io.ReaderAt, size int64, plain, headerOnly, bySpelling bool) {
 	e.reader.Reset(file, size)
-	e.pass, e.pending = pass{forgiving: plain}, e.pending[:0]
+	e.pass = pass{forgiving: plain}
+	defer e.endRow()
 	header, problem := e.readHeader(plain)
 	e.id, e.cwd, e.createdAt = header.ID, header.Cwd, header.CreatedAt
 	if e.problem = problem; problem != "" || headerOnly {
 		return
 	}
+	e.endRow()
 	e.checker.reset(header)
-	e.checker.bySpelling, e.pending = bySpelling, e.pending[:0]
+	e.checker.bySpelling = bySpelling
 	if plain {
 		e.readPlain()
 	} else {
@@ -104,8 +108,9 @@ func (e *examiner) readHeader(plain bool) (Header, Problem) {
 	lineEnd := -1
 	collect := func(text []byte) bool {
 		if at := bytes.IndexByte(text, '\n'); lineEnd < 0 && at >= 0 {
-			lineEnd = len(e.pending) + at
+			lineEnd, text = len(e.pending)+at, text[:min(at+2, len(text))] // one byte more shows that the line is not alone
 		}
+		e.makeRoom(len(text))
 		e.pending = append(e.pending, text...)
 		return lineEnd < 0 && len(e.pending) <= MaxRowBytes || lineEnd == len(e.pending)-1
 	}
@@ -219,13 +224,14 @@ func (e *examiner) split(text []byte, row func(line []byte)) bool {
 			e.note(fault{TooLarge, e.checker.rows + 1, e.offset})
 			break
 		}
+		e.makeRoom(len(line))
 		if !ended || len(e.pending) > 0 {
 			e.pending = append(e.pending, line...)
 			line = e.pending
 		}
 		if text = rest; ended {
 			row(line)
-			e.pending = e.pending[:0]
+			e.endRow()
 		}
 	}
 	return e.problem != TooLarge

@@ -5,7 +5,7 @@ package session
 const (
 	MaxRowBytes   = 16 << 20 // real rows stay under one megabyte
 	MaxFrameBytes = 1 << 30  // unpacked; a fork puts its whole history in one frame
-	MaxMessages   = 400_000  // also bounds tool calls and runs of chunks; a 500 MB log has about 60,000
+	MaxMessages   = 250_000  // also bounds tool calls and runs of chunks; a 500 MB log has about 60,000
 
 	maxQueued       = 10_000    // prompts waiting in the inbox at once
 	maxStreamWindow = 8 << 20   // for a frame too long to unpack at once; the Harness uses 2 MiB

@@ -15,7 +15,7 @@ import (
 )
 
 // maxWorkers bounds the memory on a machine with very many cores.
-const maxWorkers = 16
+const maxWorkers = 12
 
 // inParallel does jobs 0 to count-1, in that order, until ctx ends. Each worker has a number below maxWorkers.
 func inParallel(ctx context.Context, count int, do func(worker, job int)) {
@@ -41,6 +41,7 @@ func readFiles(ctx context.Context, root Root, files []*file, report func(done, 
 		total += f.stamp.size
 	}
 	var examiners [maxWorkers]examiner
+	var shared longRowMemory
 	inParallel(ctx, len(files), func(worker, job int) {
 		f, e := files[job], &examiners[worker]
 		size, counted := f.stamp.size, int64(0)
@@ -51,6 +52,7 @@ func readFiles(ctx context.Context, root Root, files []*file, report func(done, 
 				report(done, total)
 			}
 		}
+		e.shared = &shared
 		e.advance = func(offset int64) bool {
 			if offset-counted >= bufferSize && offset < size {
 				count(offset)

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"dsh-doctor/internal/lab"
-	. "dsh-doctor/internal/session" //nolint:revive,staticcheck // the tables name a problem on every line
+	. "dsh-doctor/internal/session" //nolint:revive // the tables name a problem on every line
 )
 
 const headerLine = `{"type":"session","version":0,"id":"s","createdAt":5,"delegationDepth":0}`
@@ -20,12 +20,13 @@ func event(kind, data string) string {
 }
 
 // lines numbers rows from a seq on. A packed row holds two events.
-func lines(seq int, rows ...string) (text string) {
+func lines(seq int, rows ...string) string {
+	var text strings.Builder
 	for _, row := range rows {
-		text += strings.ReplaceAll(row, "#", strconv.Itoa(seq)) + "\n"
+		text.WriteString(strings.ReplaceAll(row, "#", strconv.Itoa(seq)) + "\n")
 		seq += 1 + strings.Count(row, "seq0")
 	}
-	return text
+	return text.String()
 }
 
 func frames(texts ...string) (data []byte) {
@@ -237,6 +238,7 @@ func fileCases() []ruleCase {
 		file("magic inside a torn frame", TornTail, head, rawFrame("\x28\xb5\x2f\xfd\x04\x58", 5000)),
 		file("a long frame", "", head, long),
 		file("a long frame that fails its checksum", BadFrame, head, flipped(long, -1, 1)),
+		file("a long frame with the largest window", "", head, flipped(long, 5, 0x58^0x88)),
 		file("a long torn frame", TornTail, head, long[:len(long)-20]),
 
 		plain("a plain log", "", "\n"+lines(0, turnStart, turnEnd)),
@@ -302,6 +304,7 @@ func TestLimits(t *testing.T) {
 	for name, data := range map[string][]byte{
 		"an endless header":  endless(' '),
 		"an endless row":     slices.Concat(head, endless(' ')),
+		"too many messages":  rows("", "", slices.Repeat([]string{prompt}, MaxMessages+1)...).data,
 		"too many values":    rows("", "", event("plan/mode", "["+strings.Repeat("0,", 1<<20)+"0]")).data,
 		"a crowded inbox":    rows("", "", splice(edit(queued, `{"id":"a"}`, strings.Join(ids, ",")))).data,
 		"false frame starts": slices.Concat(head, decoy, slices.Repeat(slices.Concat([]byte{9 << 3, 0, 0}, decoy), 20_000)),

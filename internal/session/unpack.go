@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math/bits"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -30,33 +31,23 @@ func (r *Reader) Unpack(frame Frame, emit func(text []byte) bool) Problem {
 			return BadFrame
 		}
 	}
-	return r.stream(frame, io.NewSectionReader(r.file, frame.Start, length), emit)
+	return r.stream(frame, emit)
 }
 
 // UnpackTorn passes on what the Harness recovers from a torn frame: the text of its whole blocks and of a last
 // uncompressed one, or nothing at all if they do not unpack. The result is empty or TooLarge.
 func (r *Reader) UnpackTorn(frame Frame, emit func(text []byte) bool) Problem {
-	head := bytes.Clone(r.from(frame.Start, int64(len(frameMagic))+1))
-	if frame.blocksEnd == frame.Start || frame.blocksEnd > frame.End || len(head) <= len(frameMagic) {
+	if frame.blocksEnd == frame.Start || frame.blocksEnd > frame.End {
 		return ""
 	}
-	head = head[:len(frameMagic)+1]
-	blocks := func() io.Reader {
-		rest := frame.Start + int64(len(head))
-		return io.MultiReader(bytes.NewReader(head), io.NewSectionReader(r.file, rest, frame.End-rest), tornEnd{})
-	}
-	head[len(frameMagic)] &^= checksumFlag
-	if frame.lacksOnlyChecksum {
-		frame.End = frame.blocksEnd
-	}
-	switch r.stream(frame, blocks(), func([]byte) bool { return true }) {
+	switch r.stream(frame, func([]byte) bool { return true }) {
 	case BadFrame:
 		return ""
 	case TooLarge:
 		return TooLarge
 	}
 	more := true
-	r.stream(frame, blocks(), func(text []byte) bool { more = emit(text); return more })
+	r.stream(frame, func(text []byte) bool { more = emit(text); return more })
 	if last, ok := r.blockAt(frame.blocksEnd); more && ok && !frame.lacksOnlyChecksum && last.kind == rawBlock {
 		emit(r.from(frame.blocksEnd+blockHeaderSize, last.size))
 	}
@@ -70,17 +61,32 @@ type tornEnd struct{}
 
 func (tornEnd) Read([]byte) (int, error) { return 0, errTorn }
 
-func (r *Reader) stream(frame Frame, packed io.Reader, emit func(text []byte) bool) Problem {
+// streamSource is the frame under a header that suits streaming: a torn frame needs no checksum, and a window is cut
+// down to maxStreamWindow. Few frames reach further back than that, but one that does will fail through no fault of its own.
+func (r *Reader) streamSource(frame Frame) (source io.Reader, narrowed bool) {
+	const descriptorAt, windowAt = len(frameMagic), len(frameMagic) + 1
 	var header zstd.Header
-	if header.Decode(r.from(frame.Start, zstd.HeaderMaxSize)) == nil {
-		window := header.WindowSize
-		if header.SingleSegment {
-			window = header.FrameContentSize
-		}
-		if window > maxStreamWindow && window <= harnessWindow {
-			return TooLarge
-		}
+	head := r.from(frame.Start, zstd.HeaderMaxSize)
+	if header.Decode(head[:min(len(head), zstd.HeaderMaxSize)]) != nil {
+		return io.NewSectionReader(r.file, frame.Start, frame.End-frame.Start), false
 	}
+	head = bytes.Clone(head[:header.HeaderSize])
+	window := header.WindowSize
+	if header.SingleSegment {
+		window = header.FrameContentSize
+	}
+	if narrowed = window > maxStreamWindow && window <= harnessWindow; narrowed && !header.SingleSegment {
+		head[windowAt] = byte(bits.Len(maxStreamWindow>>11) << 3)
+	}
+	if frame.lacksOnlyChecksum {
+		head[descriptorAt], frame.End = head[descriptorAt]&^checksumFlag, frame.blocksEnd
+	}
+	blocks := frame.Start + int64(len(head))
+	return io.MultiReader(bytes.NewReader(head), io.NewSectionReader(r.file, blocks, frame.End-blocks), tornEnd{}), narrowed
+}
+
+func (r *Reader) stream(frame Frame, emit func(text []byte) bool) Problem {
+	packed, narrowed := r.streamSource(frame)
 	if r.streamed == nil {
 		r.streamed = newDecoder(zstd.WithDecoderMaxMemory(maxStreamWindow))
 	}
@@ -94,6 +100,8 @@ func (r *Reader) stream(frame Frame, packed io.Reader, emit func(text []byte) bo
 		return TooLarge
 	case err == nil || errors.Is(err, errTorn) || errors.Is(err, io.ErrShortWrite):
 		return ""
+	case narrowed:
+		return TooLarge
 	}
 	return BadFrame
 }

@@ -70,7 +70,8 @@ func VerifyBytes(root Root, path string, data []byte) Log {
 
 // VerifyBytes is the function of that name, with KnownTypes.
 func (o Options) VerifyBytes(root Root, path string, data []byte) Log {
-	log := o.judge(root, path, new(examiner).examine(bytes.NewReader(data), int64(len(data)), root, path))
+	e := examiner{shared: new(longRowMemory)}
+	log := o.judge(root, path, e.examine(bytes.NewReader(data), int64(len(data)), root, path))
 	log.Size = int64(len(data))
 	return log
 }

@@ -165,3 +165,22 @@ func TestAGrowingLogIsNeverDamaged(t *testing.T) {
 		}
 	}
 }
+
+func TestLongRowsAreReadSideBySide(t *testing.T) {
+	root, want := session.Root{Dir: t.TempDir()}, map[string]session.Problem{}
+	long := event("plan/mode", `"`+strings.Repeat("x", 700_000)+`"`)
+	for i := range 12 {
+		id := strconv.Itoa(i)
+		header := edit(headerLine, `"s"`, `"`+id+`","padding":"`+strings.Repeat("x", i*20_000)+`"`)
+		body := []string{lines(0, long, note, long), lines(0, long, long[1:]), lines(0, long) + long}[i%3]
+		want[id] = []session.Problem{"", session.BadJSON, session.TornRow}[i%3]
+		put(t, session.PathFor(root, id, ""), frames(header+"\n", body[:200_000], body[200_000:]))
+	}
+	got := map[string]session.Problem{}
+	for _, log := range verify(t, root, session.Options{}) {
+		got[log.ID] = log.Problem
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}

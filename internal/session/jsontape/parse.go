@@ -37,10 +37,15 @@ const (
 	wordShift = 8
 
 	shortDigits = 15 // always a safe integer
+	spareNodes  = 4  // node 0, and those added between two checks of the limit
 )
 
 // Parse indexes text, which must be under 4 GiB. The values last until the next Parse.
 func (t *Tape) Parse(text []byte) (Value, error) {
+	// Room for a value in every two bytes spares the copies that growing step by step would leave behind.
+	if room := min(len(text)/2, MaxValues) + spareNodes; cap(t.nodes) < room {
+		t.nodes = make([]node, 0, min(2*room, MaxValues+spareNodes))
+	}
 	t.text = text
 	if err := t.index(text); err != nil {
 		return Value{}, err
@@ -50,7 +55,8 @@ func (t *Tape) Parse(text []byte) (Value, error) {
 
 // index is a state machine, since recursion would put a limit on depth.
 func (t *Tape) index(text []byte) error {
-	nodes := append(t.nodes[:0], node{})
+	nodes := t.nodes[:0]
+	nodes = append(nodes, node{})
 	var (
 		i, start, open int
 		word           int64
