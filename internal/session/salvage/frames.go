@@ -2,6 +2,8 @@ package salvage
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 
 	"dsh-doctor/internal/session"
 )
@@ -107,7 +109,8 @@ func (f *findings) correctBit(damaged []byte, collect func([]byte) bool) bool {
 	const descriptor, checksumFlag, leastCost = len(frameMagic), 0x04, 256
 	size := int64(len(damaged))
 	cost := 8 * size * max(size, leastCost)
-	if cost > f.trialWork || len(damaged) <= descriptor {
+	if cost > f.trialWork || len(damaged) <= descriptor ||
+		bits.OnesCount32(binary.LittleEndian.Uint32(damaged)^binary.LittleEndian.Uint32([]byte(frameMagic))) > 1 {
 		return false
 	}
 	f.trialWork -= cost

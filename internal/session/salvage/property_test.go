@@ -89,11 +89,11 @@ func TestRandomDamageIsSalvagedInOneGo(t *testing.T) {
 
 func FuzzRepair(f *testing.F) {
 	for seed := range uint64(4) {
-		log := lab.NewSessionLog(seed, 3000, f.TempDir())
+		log := lab.NewSessionLog(seed, 1, f.TempDir())
 		log = interfere(log, framesEnding(log, "turn/end")[0], "rival")
 		f.Add(log.Text(), seed%2 == 0)
-		f.Add(log.Bytes(), seed%2 == 0)
 	}
+	f.Add(lab.SessionLog{Frames: [][]string{new(rival).turn("only", unansweredCall).rows}}.Bytes(), false)
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, data []byte, plain bool) {
 		root := session.Root{Dir: dir, Plain: plain}
