@@ -23,8 +23,8 @@ type app struct {
 	json, includePaths, noCache bool
 	dsh, profile                string
 
-	strict, online, yes, dryRun bool
-	port, timeoutMs             int
+	strict, online, yes, dryRun, allowUntested bool
+	port, timeoutMs                            int
 
 	filter  *redact.Filter
 	stdout  *report.Printer
@@ -107,10 +107,15 @@ func (a *app) onlineFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.online, "online", false, "let pnpm download what its store lacks")
 }
 
+func (a *app) untestedFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.allowUntested, "allow-untested", false, "repair a Harness of an unknown version, where a trial boot proves the repair")
+}
+
 func (a *app) repairFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&a.yes, "yes", "y", false, "make the changes that need confirmation without asking")
 	cmd.Flags().BoolVar(&a.dryRun, "dry-run", false, "show the changes, and make none")
 	a.onlineFlag(cmd)
+	a.untestedFlag(cmd)
 	a.bootFlags(cmd, "boot-timeout")
 }
 
@@ -123,7 +128,7 @@ func (a *app) bootOptions(cmd *cobra.Command) boot.Options {
 }
 
 func (a *app) repairOptions(cmd *cobra.Command) recover.Options {
-	options := recover.Options{Boot: a.bootOptions(cmd), Yes: a.yes, DryRun: a.dryRun, Online: a.online}
+	options := recover.Options{Boot: a.bootOptions(cmd), Yes: a.yes, DryRun: a.dryRun, Online: a.online, AllowUntested: a.allowUntested}
 	if !a.json && a.console.IsTerminal() && term.IsTerminal(int(os.Stdin.Fd())) {
 		options.Ask = a.console.Asker(cmd.Context(), os.Stdin)
 	}

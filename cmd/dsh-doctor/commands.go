@@ -143,7 +143,7 @@ func (a *app) launchCommand() *cobra.Command {
 				options.Stdout = os.Stderr
 			}
 			if autoRecover {
-				options.Recover = &recover.Options{Yes: true, Online: a.online}
+				options.Recover = &recover.Options{Yes: true, Online: a.online, AllowUntested: a.allowUntested}
 			}
 			launched, err := doctor.Launch(cmd.Context(), setup, arguments, options)
 			if err == nil {
@@ -154,6 +154,7 @@ func (a *app) launchCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&autoRecover, "auto-recover", false, "if the boot fails, repair as recover --yes does, and start again")
 	a.onlineFlag(cmd)
+	a.untestedFlag(cmd)
 	a.timeoutFlag(cmd, "boot-timeout")
 	return cmd
 }

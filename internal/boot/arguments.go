@@ -22,8 +22,8 @@ type Arguments struct {
 // ParseArguments reads what follows `dsh`. Launcher flags come first; the first other word ends them.
 func ParseArguments(args []string) Arguments {
 	parsed := Arguments{Port: NoPort}
-	if len(args) > 0 && args[0] == "web" {
-		parsed.Profile, args = "web", args[1:]
+	if len(args) > 0 && args[0] != "plugin" && !strings.HasPrefix(args[0], "-") {
+		parsed.Profile, args = args[0], args[1:]
 	}
 	for len(args) > 0 {
 		if value, rest, ok := flagValue(args, "--profile"); ok {

@@ -2,6 +2,7 @@ package boot
 
 import (
 	"context"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 // diagnose explains a trial that did not pass, by reading and then, if asked and needed, by experiment.
 func (e *Examiner) diagnose(ctx context.Context, s scan.Subject, t *trial) ([]finding.Finding, error) {
+	s = s.Given(t.outcome())
 	found, certain := read(s, t)
 	if certain || !e.Isolate {
 		return found, nil
@@ -34,10 +36,17 @@ func read(s scan.Subject, t *trial) (found []finding.Finding, certain bool) {
 	c := readCrash(t.output)
 	certain = true
 	for _, failure := range c.rows {
+		if failure.importing && failure.detail == "" {
+			failure.detail = message(t.ImportErrors[failure.id], nil)
+		}
 		explained, sure := readRowFailure(s, failure)
 		found, certain = append(found, explained...), certain && sure
 	}
-	if len(c.rows) > 0 {
+	if t.status == Degraded {
+		found = append(found, readRefusals(s, t)...)
+	}
+	// Rows that wait are echoes while another has failed.
+	if len(found) > 0 {
 		return found, certain
 	}
 	if f, known := readKnownCause(s, c.headline); known {
@@ -47,6 +56,22 @@ func read(s scan.Subject, t *trial) (found []finding.Finding, certain bool) {
 		return readUnfinished(s, t)
 	}
 	return []finding.Finding{unexplained(s, t)}, false
+}
+
+// readRefusals explains the bundles and rows that the Harness left out before it started any.
+func readRefusals(s scan.Subject, t *trial) (found []finding.Finding) {
+	for _, out := range readLeftOut(t.output) {
+		name := out.bundle
+		if row := s.Row(out.row); row != nil {
+			name = row.Plugin()
+		}
+		f := s.Fault(false, finding.BundleInvalid, finding.Say("the Harness skips %s", name), finding.Say("It cannot read this bundle."))
+		if out.row != "" || containsAny(out.reason, "is incompatible with dsh", "platforms") {
+			f = s.Incompatible(name, nil, nil)
+		}
+		found = append(found, f.Blaming(name, out.row).Quoting(out.reason))
+	}
+	return found
 }
 
 // symptom words how a trial ended.
@@ -79,7 +104,10 @@ func unexplained(s scan.Subject, t *trial) finding.Finding {
 func findRow(s scan.Subject, id, name string) *harness.Row {
 	rows := s.Rows()
 	for _, wanted := range []string{id, ""} {
-		if i := slices.IndexFunc(rows, func(row *harness.Row) bool { return row.ID() == wanted && row.Name() == name }); i >= 0 {
+		// A path may have become a URL in the shadow home, where only its end is still the same.
+		if i := slices.IndexFunc(rows, func(row *harness.Row) bool {
+			return row.ID() == wanted && s.State(row) != harness.Off && (row.Name() == name || row.Specifier() != row.Name() && path.Base(row.Specifier()) == path.Base(name))
+		}); i >= 0 {
 			return rows[i]
 		}
 	}

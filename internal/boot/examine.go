@@ -100,7 +100,7 @@ func (e *Examiner) Examine(ctx context.Context, s scan.Subject, static []finding
 	if e.ProbeModel {
 		first.ModelPatience, result.Model = min(modelPatience, e.Timeout), &ModelProbe{Status: "skipped"}
 	}
-	if s.Install == nil || s.Node.Version() == "" || slices.ContainsFunc(static, func(f finding.Finding) bool { return f.Code == finding.ProfileMissing }) {
+	if s.Install == nil || s.Node.Version() == "" || s.BelongsToApp() || slices.ContainsFunc(static, func(f finding.Finding) bool { return f.Code == finding.ProfileMissing }) {
 		result.Status = SpawnError
 		return result, nil
 	}
@@ -130,6 +130,14 @@ func (e *Examiner) Examine(ctx context.Context, s scan.Subject, static []finding
 		if found, err = e.diagnose(ctx, s, t); err != nil {
 			return nil, err
 		}
+	}
+	if t.status == Degraded {
+		// A scan says more about a plugin that it knew would be left out.
+		found = slices.DeleteFunc(found, func(f finding.Finding) bool {
+			return f.Package != "" && slices.ContainsFunc(static, func(known finding.Finding) bool {
+				return known.Package == f.Package && known.Severity != finding.Info && (known.Code.Kind().StopsBoot() || known.Code == finding.PluginIncompatible)
+			})
+		})
 	}
 	if running != nil && t.status == Passed {
 		result.Status = AlreadyRunning
@@ -198,7 +206,7 @@ func (r *Running) outlives(s scan.Subject, found []finding.Finding) bool {
 		if row == nil || !slices.ContainsFunc(r.Plugins, func(p rpc.Plugin) bool { return p.ID == f.Row && p.Phase == "active" }) || row.Layer.Shipped() {
 			return false
 		}
-		files = append(files, s.Resolve(row.Name()).Path)
+		files = append(files, s.Resolve(row.Specifier()).Path)
 	}
 	return len(found) > 0 && len(s.Draft) == 0 && !slices.ContainsFunc(files, func(path string) bool {
 		info, err := os.Stat(path)

@@ -15,9 +15,11 @@ import (
 // Watcher hears how a Harness in the foreground is doing, while it runs.
 type Watcher struct {
 	Stdout io.Writer
-	// Passed is called once the boot has passed, and Stalled if the plugins have not loaded within Timeout.
-	Passed, Stalled func()
-	Timeout         time.Duration
+	// Settled is called once the Harness is up, with whether every row that it tried is active.
+	Settled func(whole bool)
+	// Stalled is called if the plugins have not loaded within Timeout.
+	Stalled func()
+	Timeout time.Duration
 }
 
 // Exit is how a Harness in the foreground ended.
@@ -72,7 +74,5 @@ func (w Watcher) follow(probe *probe, exited <-chan struct{}) {
 			probe.poll()
 		}
 	}
-	if len(probe.Unfinished) == 0 {
-		w.Passed()
-	}
+	w.Settled(len(probe.Unfinished) == 0)
 }

@@ -59,6 +59,11 @@ func (e *Examiner) isolate(ctx context.Context, s scan.Subject, t *trial) ([]fin
 		Quoting(evidence(t))}, nil
 }
 
+// reproduces reports whether a trial went as wrong as the original. A plugin that merely fails to start does not explain a crash.
+func (inv *investigation) reproduces(t *trial) bool {
+	return t.status != Passed && (t.status != Degraded || inv.original.status == Degraded)
+}
+
 // boot tries the profile without the absent suspects.
 func (inv *investigation) boot(ctx context.Context, absent []suspect, disabled ...string) (*trial, error) {
 	inv.Progress(finding.Say("Looking for the culprit: trial boot %d", inv.Boots+1))
@@ -84,7 +89,7 @@ func (inv *investigation) convict(ctx context.Context, suspects, absent []suspec
 		}
 		guilty, err := bisection{likely: likely, fails: func(present []int) (bool, error) {
 			t, err := only(present)
-			return err == nil && t.failed(), err
+			return err == nil && inv.reproduces(t), err
 		}}.search(indexes(len(suspects)))
 		if err != nil || guilty == nil {
 			return nil, true, err
@@ -102,11 +107,11 @@ func (inv *investigation) convict(ctx context.Context, suspects, absent []suspec
 		if failure, err = inv.boot(ctx, append(slices.Clone(absent), blamed)); err != nil {
 			return nil, false, err
 		}
-		if !failure.failed() {
+		if !inv.reproduces(failure) {
 			return append(verdicts, v), true, nil
 		}
 		if slices.Equal(guilty, []int{0}) {
-			if nobody, err := only(nil); err != nil || nobody.failed() {
+			if nobody, err := only(nil); err != nil || inv.reproduces(nobody) {
 				return nil, false, err
 			}
 		}
@@ -174,7 +179,7 @@ func (inv *investigation) guiltyRow(ctx context.Context, v verdict) (*harness.Ro
 			}
 		}
 		t, err := inv.boot(ctx, absent, off...)
-		return err == nil && t.failed(), err
+		return err == nil && inv.reproduces(t), err
 	}
 	if anyway, err := fails(nil); anyway || err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ func correct(s scan.Subject, static []finding.Finding, facts *rpc.Conversation, 
 		return static
 	}
 	var said []finding.Finding
-	if !slices.Contains(facts.Providers, facts.Provider) {
+	if facts.Provider != "" && !slices.Contains(facts.Providers, facts.Provider) {
 		said = append(said, s.UnknownProvider(facts.Provider, facts.Providers))
 	}
 	if missing := s.MissingKey(facts.KeyName); facts.KeyMissing && usersOwn {
@@ -27,7 +27,7 @@ func correct(s scan.Subject, static []finding.Finding, facts *rpc.Conversation, 
 	} else if facts.KeyMissing {
 		said = append(said, missing)
 	}
-	if len(facts.Presets) > 0 && !slices.Contains(facts.Presets, facts.Preset) {
+	if len(facts.Presets) > 0 && (facts.Preset != "" || s.Dialect().Tested) && !slices.Contains(facts.Presets, facts.Preset) {
 		said = append(said, s.UnknownPreset(cmp.Or(facts.Preset, s.Setting(harness.SectionPresets, "default").Node.Str()), facts.Presets))
 	}
 	for _, section := range s.Dialect().Sections {
@@ -53,7 +53,7 @@ func Inspect(ctx context.Context, s scan.Subject, port int, static []finding.Fin
 		return static
 	case running.Plugins == nil:
 		return append(static, s.Annotate([]finding.Finding{finding.New(finding.NotInspected, finding.Say("Profile %q is running on port %d, and was not inspected", s.Name, port),
-			finding.Say("It does not answer the Doctor's questions."))})...)
+			finding.Say("It wants a login that only its own terminal shows, or does not answer."))})...)
 	case slices.ContainsFunc(running.Plugins, func(p rpc.Plugin) bool { return p.Phase == "loading" }):
 		return static // it is still starting
 	}

@@ -49,10 +49,13 @@ func readCrash(output string) crash {
 		start, from = caret+1+thrown, max(caret-2, 0)
 	}
 	if start < 0 {
-		return crash{}
+		return crash{rows: listedFailures(lines)}
 	}
 
 	c := crash{headline: message(lines[start], lines[start+1:]), dump: strings.Join(lines[from:], "\n")}
+	if strings.HasSuffix(lines[start], " did not activate") {
+		c.rows = listedFailures(lines)
+	}
 	for i := start; i < len(lines); i++ {
 		links := patterns().link.FindAllStringSubmatchIndex(lines[i], -1)
 		if links == nil || !patterns().errorLine.MatchString(lines[i]) {

@@ -2,6 +2,7 @@ package boot
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,18 +36,18 @@ func (s *shadow) harmless(port int) (overlay []any, args []string) {
 	if given := server.Get("port"); given != nil && (isPort(given) || given.Kind == yamlfile.Expr && !strings.Contains(given.Text, "webStartup.port")) {
 		changes["port"] = port
 	}
-	if server.Get("host").Str() == "0.0.0.0" {
+	if server.Get("host").Str() == "0.0.0.0" && !p.Dialect().RefusesWildcardHost {
 		changes["host"] = "127.0.0.1"
 	}
 	reconfigure(harness.RowWebServer, changes)
 	if runtime := p.Row(harness.RowWebRuntime); runtime != nil && overridden(runtime) {
 		if given := runtime.Get("config").Get("openBrowser"); given == nil || given.Kind != yamlfile.String {
-			reconfigure(harness.RowWebRuntime, map[string]any{"openBrowser": false})
+			reconfigure(harness.RowWebRuntime, map[string]any{"openBrowser": false, "printUrl": true})
 		}
 	}
 	for _, place := range dataPlaces {
 		config := p.Row(place.Row).Get("config")
-		if given := config.Get(place.Key); overridden(p.Row(place.Row)) && (given.Str() != "" || given != nil && given.Kind == yamlfile.Expr || config.Get("dshHome") != nil) {
+		if given := config.Get(place.Key); (place != harness.SettingsPlace || p.Dialect().ReadsSettingsFile) && overridden(p.Row(place.Row)) && (given.Str() != "" || given != nil && given.Kind == yamlfile.Expr || config.Get("dshHome") != nil) {
 			reconfigure(place.Row, map[string]any{place.Key: s.placeOf(place)})
 		}
 	}
@@ -107,7 +108,7 @@ func isPort(n *yamlfile.Node) bool {
 
 // isRunner finds the row that would carry out a task. Outside the web profile, its id ends in "runner" by convention.
 func isRunner(p *harness.Profile, row *harness.Row) bool {
-	return row.ID() == harness.RowHeadlessRunner || row.ID() != "" && row.Name() == harness.HeadlessBundle ||
+	return slices.Contains([]string{harness.RowHeadlessRunner, harness.RowACPServer, harness.RowSDKServer}, row.ID()) || row.ID() != "" && row.Name() == harness.HeadlessBundle ||
 		hasOwnFrontEnd(p) && !row.Layer.Shipped() && strings.HasSuffix(row.ID(), "runner")
 }
 

@@ -68,7 +68,7 @@ func InspectPort(ctx context.Context, s scan.Subject, port int) (*Running, []fin
 	}
 	plugins, err := client.Plugins(ctx)
 	switch {
-	case err != nil && len(owner.Args) == 0:
+	case err != nil && len(owner.Args) == 0 && !client.AsksForLogin(ctx):
 		return nil, []finding.Finding{takenPort(s, port, finding.Say("Another program"))}
 	case !runsOn(owner, s.Profile):
 		return nil, []finding.Finding{takenPort(s, port, finding.Say("A Harness with another home or profile (pid %d)", owner.Pid))}

@@ -42,6 +42,8 @@ type liveRow struct {
 type progress struct {
 	Loaded, Ready, Settled bool
 	Port                   int
+	TLS                    bool
+	ImportErrors           map[string]string
 	Unfinished             []liveRow
 	Model                  *modelReply
 	// Excused are the rows that were let off waiting for a service.
@@ -116,11 +118,13 @@ func (p *probe) poll() {
 	p.read += int64(len(fresh))
 	for line := range bytes.Lines(fresh) {
 		var event struct {
-			Type, Stack string
-			Port        int
-			Rows        []liveRow
-			Model       *modelReply
-			Excused     []string
+			Type, Stack  string
+			Port         int
+			TLS          bool
+			ImportErrors map[string]string
+			Rows         []liveRow
+			Model        *modelReply
+			Excused      []string
 		}
 		if json.Unmarshal(line, &event) != nil {
 			continue
@@ -136,9 +140,9 @@ func (p *probe) poll() {
 		case "loaded":
 			p.Loaded, p.Unfinished, p.Excused = true, event.Rows, event.Excused
 		case "ready":
-			p.Ready, p.Port = true, event.Port
+			p.Ready, p.Port, p.TLS = true, event.Port, event.TLS
 		case "settled":
-			p.Settled, p.Unfinished, p.Model = true, event.Rows, event.Model
+			p.Settled, p.Unfinished, p.Model, p.ImportErrors = true, event.Rows, event.Model, event.ImportErrors
 		case "exit":
 			p.ExitStack = event.Stack
 		}

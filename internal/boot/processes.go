@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/proc"
@@ -17,7 +18,8 @@ func profileInCommand(args []string) string {
 	script := slices.IndexFunc(args, func(arg string) bool {
 		return slices.Contains([]string{"dsh", "bin.js", "bin.ts"}, filepath.Base(arg))
 	})
-	if script < 0 {
+	// Other programs, the Doctor included, may have such a word among their arguments.
+	if script < 0 || script > 0 && !strings.HasPrefix(strings.ToLower(filepath.Base(args[0])), "node") {
 		return ""
 	}
 	return ParseArguments(args[script+1:]).Profile

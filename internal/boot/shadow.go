@@ -142,7 +142,7 @@ func (s *shadow) mirror(dir string, depth int) error {
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
 		info, err := os.Stat(path)
 		switch {
-		case err != nil || s.handled[path] || s.real.Draft.Removes(path) || name == ".git" || strings.HasSuffix(name, ".lock"):
+		case err != nil || s.handled[path] || s.real.Draft.Removes(path) || name == ".git" || name == ".dsh-module-fallback" || strings.HasSuffix(name, ".lock"):
 			continue
 		case name == harness.ModulesName:
 			err = s.linkModules(path)

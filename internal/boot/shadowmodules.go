@@ -15,7 +15,9 @@ import (
 // linkModules links a folder whole, or entry by entry where something below it is removed by the draft or has been copied.
 func (s *shadow) linkModules(dir string) error {
 	below := func(path string) bool { return strings.HasPrefix(path, dir+string(filepath.Separator)) }
-	if !slices.ContainsFunc(s.copiedPlugins, below) && !slices.ContainsFunc(slices.Collect(maps.Keys(s.real.Draft)), below) {
+	// Later Harnesses add and remove links in the profile's node_modules and its scopes.
+	writtenTo := !s.real.Dialect().Tested && (dir == s.real.Modules() || filepath.Dir(dir) == s.real.Modules() && strings.HasPrefix(filepath.Base(dir), "@"))
+	if !writtenTo && !slices.ContainsFunc(s.copiedPlugins, below) && !slices.ContainsFunc(slices.Collect(maps.Keys(s.real.Draft)), below) {
 		return link(dir, s.twin(dir))
 	}
 	entries, _ := os.ReadDir(dir)

@@ -91,7 +91,7 @@ func rank(s scan.Subject, t *trial, suspects []suspect) (likely int) {
 		}
 		if slices.ContainsFunc(sus.rows, func(row *harness.Row) bool {
 			named := slices.ContainsFunc(c.rows, func(f rowFailure) bool { return findRow(s, f.id, f.name) == row })
-			return named || t.status == TimedOut && slices.Contains(t.stillLoading(), row.ID()) || inTrace(s.Resolve(row.Name()), trace)
+			return named || t.status == TimedOut && slices.Contains(t.stillLoading(), row.ID()) || inTrace(s.Resolve(row.Specifier()), trace)
 		}) {
 			sus.likelihood += implicated
 		}

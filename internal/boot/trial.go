@@ -2,7 +2,9 @@ package boot
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/harness/rpc"
 	"dsh-doctor/internal/proc"
+	"dsh-doctor/internal/scan"
 )
 
 const (
@@ -46,7 +49,13 @@ type trial struct {
 	frozen bool
 }
 
-func (t *trial) failed() bool { return t.status != Passed }
+// outcome is how the trial went wrong, for the wording of findings.
+func (t *trial) outcome() scan.Outcome {
+	if t.status == Degraded {
+		return scan.Degraded
+	}
+	return scan.Failed
+}
 
 // leftRowsUnfinished tells rows that never started from those that were caught in a shutdown for another reason.
 func (t *trial) leftRowsUnfinished() bool {
@@ -95,11 +104,14 @@ func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*t
 
 	args := []string{"--profile", p.Name}
 	for i, path := range p.Overlays {
-		copied := filepath.Join(probe.dir, fmt.Sprint(i), filepath.Base(path))
-		if err := shadow.copyFile(path, copied); err != nil {
-			return nil, err
+		// An overlay is only read, and its rows may name files beside it.
+		if content := p.Draft[path]; content != nil {
+			path = filepath.Join(probe.dir, fmt.Sprint(i), filepath.Base(path))
+			if err := writeFile(path, content, 0o600); err != nil {
+				return nil, err
+			}
 		}
-		args = append(args, "--patch", copied)
+		args = append(args, "--patch", path)
 	}
 	setup := p.Setup
 	setup.Home = shadow.home
@@ -116,15 +128,16 @@ func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*t
 	if err != nil {
 		return &trial{status: SpawnError, output: err.Error()}, nil //nolint:nilerr // an outcome to report, not the Doctor's failure
 	}
-	t := e.watch(ctx, child, probe, p.Uses(harness.RowWebRuntime))
-	t.judge(p)
+	t := e.watch(ctx, child, probe, func(t *trial, client rpc.Client) { t.visit(ctx, p, client, &output) })
 	child.Stop(stopGrace)
-	t.output, t.ExitStack = shadow.unshadow(output.String())+t.output, shadow.unshadow(t.ExitStack)
-	return t, ctx.Err()
+	t.output, t.ExitStack = shadow.unshadow(output.String()), shadow.unshadow(t.ExitStack)
+	t.judge(p)
+	// A Harness that saves its credentials puts a full copy in place of our link.
+	return t, errors.Join(ctx.Err(), os.RemoveAll(shadow.placeOf(harness.CredentialsPlace)))
 }
 
 // watch follows a Harness until it settles, exits or runs out of time.
-func (e *Examiner) watch(ctx context.Context, child *proc.Tree, probe *probe, servesPage bool) *trial {
+func (e *Examiner) watch(ctx context.Context, child *proc.Tree, probe *probe, visit func(*trial, rpc.Client)) *trial {
 	t, began := &trial{}, time.Now()
 	var visiting sync.WaitGroup
 	defer visiting.Wait()
@@ -137,15 +150,11 @@ func (e *Examiner) watch(ctx context.Context, child *proc.Tree, probe *probe, se
 			t.exitCode = &code
 		case <-ticker.C:
 		}
-		if probe.poll(); servesPage && probe.Port != 0 {
-			client := rpc.Client{Port: probe.Port}
-			servesPage = false
+		if probe.poll(); visit != nil && probe.Port != 0 {
 			// The Harness has to settle anyway, so these questions cost no time.
-			visiting.Go(func() {
-				if t.pageErr = client.CheckPage(ctx); t.pageErr == nil {
-					t.conversation, _ = client.Conversation(ctx)
-				}
-			})
+			once, client := visit, rpc.Client{Port: probe.Port, TLS: probe.TLS}
+			visiting.Go(func() { once(t, client) })
+			visit = nil
 		}
 	}
 	t.progress, t.frozen = probe.progress, time.Since(probe.LastHeard) > hangAgain/2
@@ -153,6 +162,22 @@ func (e *Examiner) watch(ctx context.Context, child *proc.Tree, probe *probe, se
 		e.firstHang = t
 	}
 	return t
+}
+
+// visit asks our own child for its page and about conversing.
+func (t *trial) visit(ctx context.Context, p *harness.Profile, client rpc.Client, output fmt.Stringer) {
+	if !p.Uses(harness.RowWebRuntime) {
+		return
+	}
+	if client.Slashes = p.Dialect().Login; client.Slashes {
+		for began := time.Now(); tokenIn(output.String()) == "" && time.Since(began) < settle/2; {
+			time.Sleep(pollInterval)
+		}
+		client, _ = client.LogIn(ctx, tokenIn(output.String())) // without a login, a 401 still shows that it is alive
+	}
+	if t.pageErr = client.CheckPage(ctx); t.pageErr == nil {
+		t.conversation, _ = client.Conversation(ctx)
+	}
 }
 
 // outOfTime gives every plugin the whole timeout once. After that, the same hang is recognised early; a plugin that is merely slow still gets its time.
@@ -182,10 +207,10 @@ func (t *trial) judge(p *harness.Profile) {
 		t.status = Failed
 	case !t.Settled:
 		t.status = TimedOut
-	case len(t.Unfinished) > 0:
+	case len(t.Unfinished) > 0 || !p.Dialect().PluginFailureIsFatal && (readLeftOut(t.output) != nil || readCrash(t.output).rows != nil):
 		t.status = Degraded
 	case t.pageErr != nil:
-		t.status, t.output = Failed, "\nThe page is not served: "+t.pageErr.Error()
+		t.status, t.output = Failed, t.output+"\nThe page is not served: "+t.pageErr.Error()
 	default:
 		t.status = Passed
 	}

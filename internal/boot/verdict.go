@@ -60,7 +60,7 @@ func (inv *investigation) describe(ctx context.Context, v verdict) (finding.Find
 		if wiring.Node == row.Node {
 			continue
 		}
-		if t, err := inv.boot(ctx, []suspect{{entry: wiring.Spot}}); err != nil || !t.failed() {
+		if t, err := inv.boot(ctx, []suspect{{entry: wiring.Spot}}); err != nil || !inv.reproduces(t) {
 			return badWiring(s, row, wiring), err
 		}
 	}
@@ -85,11 +85,7 @@ func (inv *investigation) describe(ctx context.Context, v verdict) (finding.Find
 		return s.Fault(true, code, cause, message).Blaming(blamed.name, "").About(partners...).
 			At(scan.JSONAt(s.Manifest.File, finding.Text{}, harness.BundlesPath(blamed.bundle.Index)...)), nil
 	}
-	f := blameRow(s, row, code, cause, message).About(partners...)
-	if v.failure.status != Degraded {
-		f.Title, f.Severity = s.CannotStart(cause), finding.Error
-	}
-	return f, nil
+	return blameRow(s, row, code, cause, message).About(partners...), nil
 }
 
 func (inv *investigation) describeFile(blamed suspect, proof finding.Text) finding.Finding {

@@ -83,16 +83,17 @@ func (l *launch) prepare(ctx context.Context) error {
 	if l.Recover == nil || l.args.OnlyPrints() {
 		return nil
 	}
-	if slices.ContainsFunc(l.errors(), func(f finding.Finding) bool { return !f.StopsBoot() && f.Recoverability != finding.Manual }) {
+	if slices.ContainsFunc(l.findings(), func(f finding.Finding) bool {
+		return f.Severity == finding.Error && !f.StopsBoot() && f.Recoverability != finding.Manual
+	}) {
 		return l.repair(ctx)
 	}
 	return nil
 }
 
-// errors leaves the session logs unread. A start must not wait for them, and shows by itself whether one stops it.
-func (l *launch) errors() []finding.Finding {
-	found := scan.RunOnConfig(scan.NewSubject(l.setup.Load(l.args.Profile))).Findings
-	return slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Severity != finding.Error })
+// findings leaves the session logs unread. A start must not wait for them, and shows by itself whether one stops it.
+func (l *launch) findings() []finding.Finding {
+	return scan.RunOnConfig(scan.NewSubject(l.setup.Load(l.args.Profile))).Findings
 }
 
 func (l *launch) start(ctx context.Context) (bootFailed bool, err error) {
@@ -103,7 +104,7 @@ func (l *launch) start(ctx context.Context) (bootFailed bool, err error) {
 	l.result.Starts++
 	exit, err := boot.Foreground(running, p, l.args, boot.Watcher{
 		Stdout: l.Stdout, Timeout: l.Boot.Timeout,
-		Passed: func() { l.passed(ctx, started) },
+		Settled: func(whole bool) { l.settled(ctx, started, whole) },
 		Stalled: func() {
 			if l.Recover != nil {
 				stop()
@@ -117,9 +118,17 @@ func (l *launch) start(ctx context.Context) (bootFailed bool, err error) {
 	return !exit.Interrupted && !exit.Booted, err
 }
 
-// passed saves a healthy checkpoint, unless a scan sees what the Harness does not, or an overlay may be hiding a fault.
-func (l *launch) passed(ctx context.Context, fingerprint string) {
-	if found := slices.DeleteFunc(l.errors(), finding.Finding.StopsBoot); len(found) > 0 {
+// settled saves a healthy checkpoint, unless something was left out, a scan sees what the Harness does not, or an overlay may be hiding a fault.
+func (l *launch) settled(ctx context.Context, fingerprint string, whole bool) {
+	found := slices.DeleteFunc(l.findings(), func(f finding.Finding) bool {
+		leftOut := f.Severity == finding.Warning && (f.Code == finding.PluginIncompatible || f.Code.Kind().StopsBoot() && !l.setup.Dialect().BundleFailureIsFatal && f.Package != "")
+		return !leftOut && (f.Severity != finding.Error || f.StopsBoot())
+	})
+	if !whole {
+		found = append(found, finding.New(finding.PluginFailed, finding.Say("Profile %q is running without some plugin", l.args.Profile), finding.Say("The Harness's own warning above names it.")).
+			As(finding.Warning).Try(finding.Say("Find the cause and repair it:"), finding.Doctor(l.args.Profile, "recover")))
+	}
+	if len(found) > 0 {
 		l.Show(found)
 		return
 	}

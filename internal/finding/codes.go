@@ -20,6 +20,7 @@ const (
 const (
 	NoProfiles        Code = "NO_PROFILES"
 	ProfileMissing    Code = "PROFILE_MISSING"
+	AppProfile        Code = "PROFILE_OWNED_BY_APP"
 	ManifestMissing   Code = "PROFILE_MANIFEST_MISSING"
 	ManifestInvalid   Code = "PROFILE_JSON_INVALID"
 	ManifestReset     Code = "PROFILE_MANIFEST_RESET"
@@ -40,6 +41,7 @@ const (
 	EntryMissing          Code = "PLUGIN_ENTRY_MISSING"
 	CoreShadowed          Code = "DUAL_INSTANCE_RISK"
 	VersionLineMix        Code = "DSH_VERSION_LINE_MIX"
+	PluginIncompatible    Code = "PLUGIN_INCOMPATIBLE"
 	FallbackNotLink       Code = "FALLBACK_NOT_LINK"
 	ExternalPluginSource  Code = "EXTERNAL_PLUGIN_SOURCE"
 	NonRegistryDependency Code = "NON_REGISTRY_DEPENDENCY"

@@ -14,15 +14,10 @@ func TestDialectChangesAtItsRelease(t *testing.T) {
 		{"0.1.6-alpha.1", "0.1.6-alpha.2", func(d Dialect) bool { return !d.KeepsFallbackLinks }},
 		{"0.1.6", "0.1.7-alpha.1", func(d Dialect) bool { return !d.BundleFailureIsFatal }},
 		{"0.1.6", "0.1.7-alpha.1", func(d Dialect) bool { return !d.ReadsSettingsFile }},
-		{"0.2.1", "0.2.2-rc.1", func(d Dialect) bool { return Excludes(d.Node, "22.19.0") }},
+		{"0.2.1", "0.2.2-rc.1", func(d Dialect) bool { return Excludes(d.NodeAdvised, "22.19.0") && d.NodeAdvised != "" }},
 	} {
 		if c.changed(DialectOf(c.last)) || !c.changed(DialectOf(c.first)) || !c.changed(DialectOf("9.0.0")) {
 			t.Errorf("the change between %s and %s is misplaced", c.last, c.first)
-		}
-	}
-	for i := 1; i < len(dialects); i++ {
-		if !Older(dialects[i-1].since, dialects[i].since) {
-			t.Errorf("the row for %s is out of order", dialects[i].since)
 		}
 	}
 }

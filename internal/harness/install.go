@@ -101,7 +101,7 @@ func installAt(path string, origin Origin) *Install {
 	}
 	for _, dir := range dirs {
 		if pkg := readPackage(RealPath(dir)); pkg.Name == CLIPackage {
-			in := &Install{Package: pkg, Origin: origin, Dialect: DialectOf(pkg.Version)}
+			in := &Install{Package: pkg, Origin: origin, Dialect: dialectAt(pkg)}
 			in.Linked = sync.OnceValue(in.dependencyClosure)
 			return in
 		}

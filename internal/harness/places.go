@@ -23,7 +23,7 @@ var (
 // Locate returns where this profile keeps a place. It is empty when the profile does not
 // use the place, or computes its path with code. While a layer is broken, the default stands in.
 func (p *Profile) Locate(place DataPlace) string {
-	if p.Composed() && !p.Uses(place.Row) {
+	if p.Composed() && !p.Uses(place.Row) || place == SettingsPlace && !p.Dialect().ReadsSettingsFile {
 		return ""
 	}
 	config := p.Row(place.Row).Get("config")

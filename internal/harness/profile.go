@@ -39,6 +39,8 @@ type Bundle struct {
 	Package *Package
 	Shipped bool
 	Layers  []*Layer
+	// Refusal is set when the Harness finds the bundle incompatible.
+	Refusal *Refusal
 }
 
 // Sound reports whether the Harness can read the bundle and its patches.
@@ -91,7 +93,18 @@ func (s Setup) Load(name string) *Profile {
 	}
 	close(unread)
 	parsing.Wait()
+	if !p.Dialect().BundleFailureIsFatal {
+		p.Layers = slices.DeleteFunc(p.Layers, func(l *Layer) bool { return l.Bundle != nil && (!l.Bundle.Sound() || l.Bundle.Refusal != nil) })
+	}
 	p.Tree = compose(p.Layers)
+	if !p.Dialect().DuplicateIDIsFatal {
+		p.letLastRowsWin()
+	}
+	if p.Dialect().AnchorsPaths {
+		for _, row := range p.Rows() {
+			row.anchor()
+		}
+	}
 	return p
 }
 
@@ -122,7 +135,11 @@ func (p *Profile) findBundle(name string, index int) *Bundle {
 	if dir == "" {
 		dir = p.finder.find(p.Dir, name)
 	}
-	return &Bundle{Name: name, Index: index, Package: p.packageIn(dir), Shipped: shipped}
+	bundle := &Bundle{Name: name, Index: index, Package: p.packageIn(dir), Shipped: shipped}
+	if !shipped {
+		bundle.Refusal = p.Refusal(bundle.Package)
+	}
+	return bundle
 }
 
 // Path is a file in the profile's folder.
@@ -139,6 +156,9 @@ func (p *Profile) Lockfile() Lockfile {
 // Template is the bundle list with which the Harness creates this profile, or nil for a custom one.
 func (p *Profile) Template() []string { return p.Dialect().Templates[p.Name] }
 
+// BelongsToApp reports whether this is the desktop app's profile. The app has an installation of its own, and dsh cannot start it.
+func (p *Profile) BelongsToApp() bool { return strings.EqualFold(p.Name, p.Dialect().AppProfile) }
+
 // Bundle is the listed bundle with that name, or nil.
 func (p *Profile) Bundle(name string) *Bundle {
 	for _, bundle := range p.Bundles {
@@ -152,7 +172,7 @@ func (p *Profile) Bundle(name string) *Bundle {
 // Composed reports whether every layer went into the tree, so that what it lacks is really absent.
 func (p *Profile) Composed() bool {
 	return (p.Manifest.Sound() || p.Manifest.File.Missing()) &&
-		!slices.ContainsFunc(p.Bundles, func(b *Bundle) bool { return !b.Sound() }) &&
+		!slices.ContainsFunc(p.Bundles, func(b *Bundle) bool { return !b.Sound() && (b.Shipped || p.Dialect().BundleFailureIsFatal) }) &&
 		!slices.ContainsFunc(p.Layers, func(l *Layer) bool { return !l.Sound() })
 }
 

@@ -1,7 +1,10 @@
 package harness
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"dsh-doctor/internal/yamlfile"
 )
@@ -18,6 +21,9 @@ type Row struct {
 	Settings []Setting
 
 	extended bool
+	// replaced marks a row that the Harness drops for a later one with its id.
+	replaced bool
+	anchored string
 	// twin is an earlier row that this one repeats by an alias. To the Harness they are one object.
 	twin    *Row
 	repeats int
@@ -95,6 +101,17 @@ func (r *Row) ID() string {
 
 // Name is what the row imports.
 func (r *Row) Name() string { return r.Get("name").Str() }
+
+// Specifier is Name as the Harness imports it.
+func (r *Row) Specifier() string { return cmp.Or(r.anchored, r.Name()) }
+
+func (r *Row) anchor() {
+	if name := r.Name(); filepath.IsAbs(name) {
+		r.anchored = FileURL(name)
+	} else if strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
+		r.anchored = FileURL(filepath.Join(filepath.Dir(r.Layer.File.Path), name))
+	}
+}
 
 // Plugin is what a user calls the row's plugin: the bundle that brought it, else what it imports.
 func (r *Row) Plugin() string {

@@ -17,3 +17,10 @@ func Excludes(npmRange, version string) bool {
 	constraint, err := semver.NPM.ParseConstraint(npmRange)
 	return err == nil && IsVersion(version) && !constraint.Match(version)
 }
+
+// admits is the Harness's own test of a range, in which a prerelease counts as any other version.
+func admits(npmRange, version string) bool {
+	constraint, err := semver.NPM.ParseConstraint(npmRange)
+	parsed, versionErr := semver.NPM.Parse(version)
+	return versionErr != nil || err == nil && npmRange != "" && constraint.MatchVersionPrerelease(parsed)
+}

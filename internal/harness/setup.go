@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"dsh-doctor/internal/disk"
 )
@@ -74,10 +75,12 @@ func (d Draft) Removes(path string) bool {
 // Dialect is how this Harness behaves; with none installed, how the tested version does.
 func (s Setup) Dialect() Dialect {
 	if s.Install == nil {
-		return DialectOf(TestedVersion)
+		return testedDialect()
 	}
 	return s.Install.Dialect
 }
+
+var testedDialect = sync.OnceValue(func() Dialect { return DialectOf(TestedVersion) })
 
 // File is a file's content, or why it could not be read.
 type File struct {

@@ -23,7 +23,7 @@ const (
 
 // State is whether the Harness will load a row. A nil row is Off.
 func (p *Profile) State(row *Row) Switch {
-	if row == nil {
+	if row == nil || row.replaced {
 		return Off
 	}
 	return row.switchState(p.Name)

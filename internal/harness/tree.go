@@ -165,6 +165,19 @@ func clashesIn(rows []*Row) (clashes []Clash) {
 	return clashes
 }
 
+// letLastRowsWin marks each row that a later one with its id replaces.
+func (t *Tree) letLastRowsWin() {
+	last := map[rowKey]*Row{}
+	for _, row := range t.Rows() {
+		if key, ok := keyOf(row.Get("id")); ok {
+			if earlier := last[key]; earlier != nil {
+				earlier.replaced = true
+			}
+			last[key] = row
+		}
+	}
+}
+
 // RowsOf lists the rows that a bundle inserts.
 func (t *Tree) RowsOf(bundle *Bundle) []*Row {
 	return slices.DeleteFunc(t.Rows(), func(row *Row) bool { return row.Layer.Bundle != bundle })

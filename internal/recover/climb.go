@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/scan"
 )
@@ -149,6 +150,9 @@ func (r *run) clears(f finding.Finding, next state) bool {
 	}
 	if f.Severity != finding.Error && f.Code != finding.SessionCorrupt && r.now.boot != nil && r.now.boot.Proved {
 		return next.boot != nil && next.boot.Proved // a Harness that works must go on working
+	}
+	if r.now.boot != nil && r.now.boot.Status == boot.Degraded && next.boot != nil && !next.boot.Proved && next.boot.Status != boot.Degraded {
+		return false // nor may one that runs in part stop running
 	}
 	if slices.ContainsFunc(r.now.static.Findings, sameAs(f)) {
 		return true

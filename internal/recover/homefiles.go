@@ -22,7 +22,7 @@ func tightenMode(s scan.Subject, f finding.Finding) []*Action {
 func commentOutVariables(s scan.Subject, f finding.Finding) []*Action {
 	content := s.Read(f.File).Data
 	for _, entry := range slices.Backward(dotenv.Parse(content)) {
-		if harness.IsReservedName(entry.Name) {
+		if s.Refuses(f.File, entry.Name) {
 			commented := bytes.ReplaceAll(content[entry.Start:entry.End], []byte("\n"), []byte("\n# "))
 			content = slices.Concat(content[:entry.Start], []byte("# "), commented, content[entry.End:])
 		}

@@ -161,7 +161,7 @@ func arrangeBundles(s scan.Subject, f finding.Finding) []*Action {
 		missing = s.Baseline().Manifest.Bundles
 	}
 	names := slices.Concat(missing, s.Manifest.Bundles)
-	if f.Code == finding.CoreBundleMissing {
+	if f.Code == finding.CoreBundleMissing && (s.Dialect().RelistsBundles || len(s.Manifest.Bundles) == 0) {
 		// Whatever dropped the Harness from the list may have dropped plugins too.
 		names = append(names, slices.DeleteFunc(s.UnlistedBundles(), func(name string) bool { return slices.Contains(names, name) })...)
 		if baseline := s.Baseline(); baseline != nil && !slices.ContainsFunc(names, func(name string) bool { return baseline.Then().Bundle(name) == nil && s.Bundle(name) == nil }) {

@@ -30,8 +30,12 @@ func dropOverride(s scan.Subject, f finding.Finding) (actions []*Action) {
 		return nil
 	}
 	whole := wholeOverride(s, row, config)
+	lastResort := whole
+	if !s.Dialect().ReadsSettingsFile && config.Layer.Kind == harness.ProfileLayer && !row.Layer.Shipped() {
+		lastResort = nil // these may be settings and secrets saved from the page, which switching the plugin off preserves
+	}
 	if len(f.Names) > 0 {
-		return one(whole)
+		return one(lastResort)
 	}
 	suspicion := func(pair yamlfile.Pair) (score int) {
 		if baseline := s.Baseline(); baseline != nil && baseline.Then().Row(f.Row) != nil && !yamlfile.Equal(baseline.Then().Row(f.Row).Get("config").Get(pair.Key), pair.Value) {
@@ -56,7 +60,7 @@ func dropOverride(s scan.Subject, f finding.Finding) (actions []*Action) {
 			}
 		}
 	}
-	return append(actions, whole)
+	return append(actions, lastResort)
 }
 
 // mentionsCode reports whether an error starts with, or quotes, a name that an expression uses.

@@ -83,7 +83,7 @@ func disablePlugin(s scan.Subject, f finding.Finding) []*Action {
 	layer, disabled := lastWord(s, row, "disabled"), "true"
 	if layer == s.HomePatch && slices.ContainsFunc(s.Home.Profiles(), func(name string) bool {
 		other := s.Load(name)
-		return name != s.Name && other.Uses(row.ID()) && other.Resolve(row.Name()).Obstacle == harness.NoObstacle
+		return name != s.Name && other.Uses(row.ID()) && other.Resolve(row.Specifier()).Obstacle == harness.NoObstacle
 	}) {
 		disabled = "!!js " + harness.OnlyInProfile(s.Name)
 	}
@@ -93,8 +93,8 @@ func disablePlugin(s scan.Subject, f finding.Finding) []*Action {
 	return one(e.done(finding.Say("Switch off %s", row.Plugin()), finding.Say("It stays installed, with its config and its data.")))
 }
 
-// unmount takes a bundle out of the list. It leaves the dependencies too, or the next `dsh plugin` command
-// would list it again; if rows still import the package, it moves to optionalDependencies, which that command ignores.
+// unmount takes a bundle out of the list. Where the next `dsh plugin` command would list it again, it
+// leaves the dependencies too; if rows still import the package, it moves to optionalDependencies, which that command ignores.
 func (e *edit) unmount(name string) {
 	manifest := e.Manifest.File.Path
 	off := checkpoint.SwitchedOff{Plugin: name, Spec: e.Manifest.Dependencies[name], Index: len(e.Manifest.Bundles)}
@@ -102,7 +102,7 @@ func (e *edit) unmount(name string) {
 		off.Index = bundle.Index
 	}
 	e.unlist(name, 0)
-	if local := e.Local(name); off.Spec != "" && (local == nil || local.Invalid || local.IsBundle()) {
+	if local := e.Local(name); off.Spec != "" && (local == nil || e.Dialect().RelistsBundles && (local.Invalid || local.IsBundle())) {
 		e.write(manifest)(jsonfile.Remove(e.Manifest.File.Data, "dependencies", name))
 		locked := e.moveLocked(name, "dependencies", "", nil)
 		if local != nil && e.imports(name) {

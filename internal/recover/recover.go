@@ -26,6 +26,8 @@ var errExpired = errors.New("the plan is more than ten minutes old, so the repai
 type Options struct {
 	Boot                boot.Options
 	Yes, DryRun, Online bool
+	// AllowUntested permits changes for a Harness whose version the Doctor does not know.
+	AllowUntested bool
 	// Ask shows an action with its cause, and returns the user's answer. It is nil without a terminal.
 	Ask func(*Action) bool
 }
@@ -75,7 +77,9 @@ func execute(ctx context.Context, setup harness.Setup, profile string, options O
 		}},
 	}
 	defer r.examiner.Close()
-	mayWrite := !options.DryRun && harness.Exists(string(setup.Home))
+	forbidden := !setup.Dialect().Known && !options.AllowUntested && !options.DryRun
+	r.DryRun = r.DryRun || forbidden
+	mayWrite := !r.DryRun && harness.Exists(string(setup.Home))
 	if mayWrite {
 		unlock, undone, err := Lock(ctx, setup)
 		switch {
@@ -100,6 +104,9 @@ func execute(ctx context.Context, setup harness.Setup, profile string, options O
 	}
 	r.now = r.start
 	keep, err := choose(r, ctx)
+	if forbidden && len(r.accepted) > 0 {
+		r.out.Run.Error = finding.Say("The Doctor does not know Harness %q. With --allow-untested it makes these changes, if a trial boot proves them.", setup.Install.Version)
+	}
 	if err == nil && keep && !r.DryRun {
 		keep, err = r.writeAndVerify(ctx)
 	}
@@ -187,6 +194,12 @@ func (r *run) writeAndVerify(ctx context.Context) (keep bool, err error) {
 		return true, nil
 	}
 	tried, worked := checkpoint.Fingerprint(r.now.Profile), r.now.boot != nil && r.now.boot.Proved
+	// Our reading of a version that has never been run is no ground for changing its config. Its own boot is.
+	needsProof := !r.setup.Dialect().Tested && slices.ContainsFunc(r.accepted, func(a *Action) bool { return a.IssueCode != finding.SessionCorrupt })
+	if needsProof && !worked {
+		r.out.Run.Error = finding.Say("On this Harness version a repair is kept only if a trial boot then passes, and none did.")
+		return false, nil
+	}
 	if err := r.write(ctx, r.accepted); err != nil {
 		return false, err
 	}
@@ -233,7 +246,7 @@ func (r *run) conclude(kept bool) {
 		out.Run.Results = append(out.Run.Results, result)
 	}
 	switch {
-	case !kept || !out.Run.Error.IsZero() || !end.boot.OK() && end.boot.Status != boot.Degraded || finding.Count(end.issues).Fails(false):
+	case !kept || !out.Run.Error.IsZero() || !end.boot.OK() || finding.Count(end.issues).Fails(false):
 		out.Run.Phase = Failed
 	case end.boot.Status == boot.AlreadyRunning && slices.ContainsFunc(r.accepted, func(a *Action) bool { return a.NeedsRestart }):
 		out.Run.Phase = RestartRequired
@@ -241,7 +254,7 @@ func (r *run) conclude(kept bool) {
 		out.Run.Phase = Recovered
 	}
 	if out.Run.Phase == Failed && out.Run.Error.IsZero() {
-		out.Run.Error = finding.Say("Errors remain that the Doctor cannot repair.")
+		out.Run.Error = finding.Say("Faults remain that the Doctor cannot repair.")
 		if len(out.Confirmation) > 0 {
 			out.Run.Error = r.withoutConsent()
 		}

@@ -15,10 +15,11 @@ import (
 	"dsh-doctor/internal/yamlfile"
 )
 
-// revertEntries takes the user's entries for one row back to the checkpoint, and keeps all others. It never switches anything on.
+// revertEntries takes the user's entries for one row back to the checkpoint, and keeps all others. It never switches
+// anything on, nor touches what may be settings saved from the page.
 func revertEntries(s scan.Subject, f finding.Finding) []*Action {
 	baseline := s.Baseline()
-	if baseline == nil || f.Row == "" {
+	if baseline == nil || f.Row == "" || !s.Dialect().ReadsSettingsFile && s.Row(f.Row).Last("config") != nil && s.Row(f.Row).Last("config").Layer.Kind == harness.ProfileLayer {
 		return nil
 	}
 	e := newEdit(s, Restore, "restore-checkpoint-file")
@@ -65,6 +66,7 @@ func restoreFile(s scan.Subject, f finding.Finding) (actions []*Action) {
 			e.write(file.Path)(file.Then, nil)
 			names = append(names, filepath.Base(file.Path))
 		}
+		e.keepSettings(s)
 		actions = append(actions, e.done(finding.Say("Restore %s from checkpoint %s", finding.List(names), baseline.ShortID()),
 			finding.Say("Your later edits stay in the pre-repair checkpoint.")))
 	}
@@ -79,20 +81,40 @@ func restoreFile(s scan.Subject, f finding.Finding) (actions []*Action) {
 	return actions
 }
 
-// restoreAll brings back every entry of a checkpoint that has been verified. afresh installs into an empty node_modules.
-func restoreAll(s scan.Subject, to *checkpoint.Checkpoint, installs, afresh bool) *Action {
+// keepSettings carries the configs in the profile's patch over a restore, where the Harness saves its settings and secrets there.
+func (e *edit) keepSettings(before scan.Subject) {
+	if before.Dialect().ReadsSettingsFile || !before.Patch.Sound() {
+		return
+	}
+	for _, item := range before.Patch.Items() {
+		id, config := item.Get("id"), item.Get("config")
+		if row := e.Row(id.Str()); config != nil && item.Get("insert") == nil && !yamlfile.Equal(row.Get("config"), config) && before.Row(id.Str()).Get("config") == config {
+			e.appendEntry(before.Patch.File.Path, entry(mapping(yamlfile.Pair{Key: "id", Value: id}, yamlfile.Pair{Key: "config", Value: config})))
+		}
+	}
+}
+
+// restoration is a way to go back to a checkpoint. afresh installs into an empty node_modules.
+type restoration struct{ installs, afresh, keepSettings bool }
+
+// restoreAll brings back every entry of a checkpoint that has been verified.
+func restoreAll(s scan.Subject, to *checkpoint.Checkpoint, how restoration) *Action {
 	changes, err := changesToRestore(to, func(checkpoint.Entry) bool { return true })
 	e := newEdit(s, Restore, "reset-to-healthy")
-	e.IssueCode, e.SourceCheckpointID, e.changes, e.installs, e.setsAside, e.failed = finding.Reset, to.ID, changes, installs, true, err != nil
-	if afresh {
+	e.IssueCode, e.SourceCheckpointID, e.changes, e.installs, e.setsAside, e.failed = finding.Reset, to.ID, changes, how.installs, true, err != nil
+	if how.afresh {
 		e.removeTrees(s.Modules())
+	}
+	if draft, _ := e.draft(); how.keepSettings {
+		e.Subject = e.After(draft)
+		e.keepSettings(s)
 	}
 	return e.done(finding.Say("Go back to checkpoint %s", to.ShortID()), finding.Say("Every config file, and the plugins, become as they were on %s.", to.CreatedAt))
 }
 
 // wholly lists the ways to go all the way back to a checkpoint: with pnpm where the packages differ, and
 // without it if they differ only by extra ones.
-func wholly(s scan.Subject, to *checkpoint.Checkpoint) ([]*Action, error) {
+func wholly(s scan.Subject, to *checkpoint.Checkpoint, keepSettings bool) ([]*Action, error) {
 	baseline, err := to.Open(s.Setup)
 	if err != nil {
 		return nil, err
@@ -100,7 +122,9 @@ func wholly(s scan.Subject, to *checkpoint.Checkpoint) ([]*Action, error) {
 	if to.SessionsRoot != "" && to.SessionsRoot != s.SessionRoot().Dir && slices.ContainsFunc(to.Files, checkpoint.Entry.IsOutsideHome) {
 		return nil, fmt.Errorf("checkpoint %s holds logs from %s, which is not this profile's sessions folder", to.ShortID(), to.SessionsRoot)
 	}
-	build := func(installs bool) *Action { return restoreAll(s, to, installs, false) }
+	build := func(installs bool) *Action {
+		return restoreAll(s, to, restoration{installs: installs, keepSettings: keepSettings})
+	}
 	then, now := baseline.Manifest.Dependencies, s.Manifest.Dependencies
 	lacking := slices.ContainsFunc(baseline.Manifest.DependencyNames(), func(name string) bool {
 		installed := s.Local(name)
@@ -128,13 +152,13 @@ func Reset(ctx context.Context, setup harness.Setup, profile string, options Opt
 			r.out.Run.Error = finding.Say("There is no healthy checkpoint to go back to. Run recover without --reset.")
 			return true, nil
 		}
-		actions, err := wholly(r.now.Subject, baseline.Checkpoint)
+		actions, err := wholly(r.now.Subject, baseline.Checkpoint, true)
 		if err != nil {
 			return false, err
 		}
 		if !r.now.boot.Healthy() && len(baseline.Manifest.Dependencies) > 0 {
 			// The same version of a package may still have lost files.
-			actions = append(actions, restoreAll(r.now.Subject, baseline.Checkpoint, true, true))
+			actions = append(actions, restoreAll(r.now.Subject, baseline.Checkpoint, restoration{installs: true, afresh: true, keepSettings: true}))
 		} else if actions[0] == nil {
 			return true, nil
 		}
@@ -198,7 +222,7 @@ func Rollback(ctx context.Context, setup harness.Setup, id string, online bool) 
 		return nil, err
 	}
 	defer unlock()
-	actions, err := wholly(scan.NewSubject(setup.Load(to.Profile)), to)
+	actions, err := wholly(scan.NewSubject(setup.Load(to.Profile)), to, false)
 	if err != nil {
 		return nil, err
 	}

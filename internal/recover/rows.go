@@ -54,7 +54,7 @@ func mergeUserRow(s scan.Subject, f finding.Finding) []*Action {
 		if i < 0 {
 			break
 		}
-		if keep, drop := duplicates[i].Keep, duplicates[i].Drop; drop.Name() == "" || drop.Name() == keep.Name() && !drop.HoldsRows() || e.Resolve(drop.Name()).Obstacle != harness.NoObstacle {
+		if keep, drop := duplicates[i].Keep, duplicates[i].Drop; drop.Name() == "" || drop.Name() == keep.Name() && !drop.HoldsRows() || e.Resolve(drop.Specifier()).Obstacle != harness.NoObstacle {
 			e.turnIntoOverride(duplicates[i])
 		} else {
 			title = finding.Say("Give your row %q the id %q", f.Row, e.rename(drop))

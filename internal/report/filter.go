@@ -30,7 +30,7 @@ func Teach(filter *redact.Filter, setup harness.Setup) {
 			filter.Learn(strings.Trim(value, " \t\r\n'\""))
 		}
 	}
-	files := append(setup.Dotenvs(), setup.Home.Path(harness.SettingsName), setup.Home.Path(harness.PatchName))
+	files := append(setup.Dotenvs(), setup.Home.Path(harness.CredentialsName), setup.Home.Path(harness.SettingsName), setup.Home.Path(harness.PatchName))
 	for _, name := range setup.Home.Profiles() {
 		files = append(files, setup.Home.Path("profiles", name, harness.PatchName))
 	}

@@ -92,7 +92,7 @@ func (p *Printer) verdict(out *recover.Outcome) {
 	case run.Phase == recover.Ready && run.Verification.LiveProbe == "passed":
 		p.say("", p.cyan, finding.Say("Dry run: a trial boot with these changes passed.").Then(run.Error).Then(unchanged))
 	case run.Phase == recover.Ready && run.Verification.LiveProbe == "unavailable":
-		p.say("", p.cyan, finding.Say("Dry run: the last step can be tried only by taking it, and more may follow.").Then(unchanged))
+		p.say("", p.cyan, finding.Say("Dry run: the last step can be tried only by taking it, and more may follow.").Then(run.Error).Then(unchanged))
 	case run.Phase == recover.Ready:
 		p.say("", p.yellow, finding.Say("Dry run: these changes would not be enough.").Then(unchanged))
 	case run.Phase == recover.Failed:

@@ -50,8 +50,7 @@ func (s Subject) lockedFolder() string {
 
 func checkPermissions(s Subject) (found findings) {
 	unwritable := func(path string) bool { return harness.Exists(path) && !disk.Writable(path) }
-	if s.Install != nil && s.Dialect().KeepsFallbackLinks && !disk.Writable(filepath.Join(s.Home.Fallback(), harness.Scope)) &&
-		harness.RealPath(filepath.Join(s.Home.Fallback(), harness.CLIPackage)) != s.Install.Dir {
+	if !disk.Writable(filepath.Join(s.Home.Fallback(), harness.Scope)) && s.linksAreStale() {
 		found = append(found, noAccess(s.Home.Fallback(), finding.Say("it cannot renew its links in profiles/node_modules")))
 	}
 	root := s.Path(harness.RootConfigName)
@@ -77,20 +76,34 @@ func checkPermissions(s Subject) (found findings) {
 }
 
 // checkLocks finds the lock files that a killed Harness left, which make every later save fail.
-func checkLocks(setup harness.Setup) (found findings) {
+func checkLocks(s Subject) (found findings) {
 	const longestSave = 10 * time.Second
-	for _, name := range []string{harness.SettingsName, harness.CredentialsName} {
-		path := setup.Home.Path(name + ".lock")
-		file := setup.Read(path)
-		if file.Err != nil {
+	credentials := s.Home.Path(harness.CredentialsName)
+	locked := []string{s.Home.Path(harness.SettingsName), credentials}
+	if !s.Dialect().Tested {
+		locked = append(locked, s.Manifest.File.Path, s.Path(harness.CompatibilityName), s.Home.Fallback())
+	}
+	for _, target := range locked {
+		file := s.Read(target + ".lock")
+		if file.Err != nil || target == s.Home.Fallback() && !s.Dialect().KeepsFallbackLinks {
 			continue
 		}
-		pid, err := strconv.Atoi(strings.TrimSpace(string(file.Data)))
-		if info, statErr := os.Stat(path); err == nil && proc.Alive(pid) || err != nil && (statErr != nil || time.Since(info.ModTime()) < longestSave) {
+		if pid, err := strconv.Atoi(strings.TrimSpace(string(file.Data))); err == nil && (proc.Alive(pid) || s.Dialect().TakesOverLocks) {
+			continue
+		} else if info, statErr := os.Stat(file.Path); err != nil && (statErr != nil || time.Since(info.ModTime()) < longestSave) {
 			continue
 		}
-		found = append(found, finding.New(finding.StaleLock, finding.Say("The Harness cannot save %s: a stale lock is in the way", name),
-			finding.Say("The process that held this lock is gone, and the Harness never removes it.")).At(finding.InFile(path)))
+		f := finding.New(finding.StaleLock, finding.Say("The Harness cannot update %s: a stale lock is in the way", filepath.Base(target)),
+			finding.Say("The process that held this lock is gone, and the Harness does not remove it.")).At(finding.InFile(file.Path))
+		if target == credentials && s.Dialect().Login && s.Uses(harness.RowWebServer) || target == s.Home.Fallback() && s.linksAreStale() {
+			f.Title, f.Severity = s.CannotStart(finding.Say("it waits in vain for the lock on %s", filepath.Base(target))), finding.Error
+		}
+		found = append(found, f)
 	}
 	return found
+}
+
+// linksAreStale reports whether the next boot must write to profiles/node_modules.
+func (s Subject) linksAreStale() bool {
+	return s.Install != nil && s.Dialect().KeepsFallbackLinks && harness.RealPath(filepath.Join(s.Home.Fallback(), harness.CLIPackage)) != s.Install.Dir
 }

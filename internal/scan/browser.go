@@ -40,7 +40,7 @@ func checkBrowserHalves(s Subject) (found findings) {
 		if row.Layer.Shipped() || s.State(row) != harness.On || row.Name() == "" || harness.PackageNameOf(row.Name()) != row.Name() {
 			continue
 		}
-		if module := s.Resolve(row.Name()); module.Package != nil && module.Obstacle == harness.NoObstacle && module.Package.Field("dsh", "client") != nil {
+		if module := s.Resolve(row.Specifier()); module.Package != nil && module.Obstacle == harness.NoObstacle && module.Package.Field("dsh", "client") != nil {
 			h, fault := s.locateHalf(half{row: row, pkg: module.Package})
 			if found = append(found, fault...); h.path != "" {
 				halves = append(halves, h)
@@ -146,7 +146,7 @@ func (s Subject) pageOffers(specifier string) bool {
 		if row.Name() != strings.TrimSuffix(specifier, "/client") || s.State(row) == harness.Off {
 			return false
 		}
-		pkg := s.Resolve(row.Name()).Package
+		pkg := s.Resolve(row.Specifier()).Package
 		if pkg == nil {
 			pkg = s.ShippedPackage(row.Name())
 		}

@@ -137,7 +137,7 @@ func (s Subject) somePluginMentions(word string) bool {
 		}
 		config, settings := row.Get("config"), s.Settings().Root().Get(row.ID())
 		return strings.Contains(row.Name(), word) || config != nil && strings.Contains(yamlfile.Render(config), word) ||
-			settings != nil && strings.Contains(yamlfile.Render(settings), word) || bytes.Contains(s.Read(s.Resolve(row.Name()).Path).Data, []byte(word))
+			settings != nil && strings.Contains(yamlfile.Render(settings), word) || bytes.Contains(s.Read(s.Resolve(row.Specifier()).Path).Data, []byte(word))
 	})
 }
 
@@ -154,13 +154,13 @@ func (s Subject) KeyName(provider string) string {
 
 // findKey returns a credential's value, which must never leave this file, and the source that wins.
 func (s Subject) findKey(name string) (value string, source finding.Text) {
-	if value := os.Getenv(name); value != "" {
-		return value, finding.Say("the environment")
-	}
 	path := s.Locate(harness.CredentialsPlace)
-	stored := harness.ParseYAML(s.Read(path), yamlfile.Settings).Root()
-	if value := cmp.Or(stored.Get(name).Str(), stored.Get("refs").Get(name).Str()); value != "" {
-		return value, finding.Say("%s", path)
+	file := harness.ParseYAML(s.Read(path), yamlfile.Settings).Root()
+	switch stored, exported := cmp.Or(file.Get(name).Str(), file.Get("refs").Get(name).Str()), os.Getenv(name); {
+	case stored != "" && (exported == "" || s.Dialect().StoredKeyFirst):
+		return stored, finding.Say("%s", path)
+	case exported != "":
+		return exported, finding.Say("the environment")
 	}
 	for _, path := range s.Dotenvs() {
 		for _, entry := range slices.Backward(dotenv.Parse(s.Read(path).Data)) {

@@ -24,13 +24,13 @@ func checkCredentials(s Subject) (found findings) {
 	}
 	name := filepath.Base(path)
 	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
-		found = append(found, s.onlyInHome(finding.New(finding.CredentialsMode, harnessCannotStart(finding.Say("other users can access %s", name)),
+		found = append(found, s.onlyInHome(finding.New(finding.CredentialsMode, s.dataRefused(finding.Say("other users can access %s", name)),
 			finding.Say("Its mode is %03o, and the Harness accepts only a file that is private to its owner (600).", uint32(info.Mode().Perm()))).At(finding.InFile(path))))
 	}
 	if problem, offset := s.credentialsProblem(harness.ParseYAML(file, yamlfile.Settings)); !problem.IsZero() {
-		found = append(found, finding.New(finding.CredentialsShape, harnessCannotStart(finding.Say("it refuses %s", name)),
+		found = append(found, finding.New(finding.CredentialsShape, s.dataRefused(finding.Say("it refuses %s", name)),
 			problem.Then(finding.Say("The Doctor never changes this file."))).At(finding.Position(path, file.Data, offset)).
-			Try(finding.Say("Edit it so that each line reads NAME: value, or move it away and enter your key again in the Harness. Then check:"), finding.Doctor(s.Name, "scan")))
+			Try(finding.Say("Correct it, or move it away and enter your key again in the Harness. Then check:"), finding.Doctor(s.Name, "scan")))
 	}
 	return found
 }
@@ -45,11 +45,34 @@ func (s Subject) credentialsProblem(parsed harness.YAML) (problem finding.Text, 
 	case root == nil:
 		return problem, 0
 	case version != nil && version.Kind == yamlfile.Number && s.Dialect().VersionedCredentials:
-		return problem, 0
+		return versionedProblem(root)
 	case version != nil && version.Kind == yamlfile.Number:
 		return finding.Say("A newer Harness rewrote it in a layout with version and refs, which this one cannot read. Use the newer Harness, or give each its own DSH_HOME."), version.Start
 	}
+	return refsProblem(root)
+}
+
+// versionedProblem checks the layout with version, refs and records. What is inside a record is left to the Harness.
+func versionedProblem(root *yamlfile.Node) (problem finding.Text, offset int) {
 	for _, pair := range root.Pairs {
+		switch value := pair.Value; {
+		case pair.Key == "version" && value.Text != "1":
+			return finding.Say("A newer Harness rewrote it in layout %s, and this one reads only layout 1.", value.Text), value.Start
+		case pair.Key == "version":
+		case pair.Key != "refs" && pair.Key != "records":
+			return finding.Say("In this layout a key belongs under refs, indented by two spaces."), pair.KeyStart
+		case value.Kind != yamlfile.Map && value.Kind != yamlfile.Null:
+			return finding.Say("%s must be a mapping.", pair.Key), value.Start
+		}
+	}
+	if refs := root.Get("refs"); refs != nil {
+		return refsProblem(refs)
+	}
+	return problem, 0
+}
+
+func refsProblem(refs *yamlfile.Node) (problem finding.Text, offset int) {
+	for _, pair := range refs.Pairs {
 		switch {
 		case !isEnvName(pair.Key):
 			return finding.Say("A name may hold only letters, digits and underscores, and may not start with a digit."), pair.KeyStart
@@ -78,7 +101,7 @@ func checkDotenvs(setup harness.Setup) (found findings) {
 		var names []string
 		var place finding.Place
 		for _, entry := range dotenv.Parse(file.Data) {
-			if !harness.IsReservedName(entry.Name) {
+			if !setup.Refuses(path, entry.Name) {
 				continue
 			}
 			if names == nil {

@@ -97,6 +97,12 @@ func checkDuplicateRows(s Subject) (found findings) {
 				Blaming("", d.Drop.ID()).About(keep.Owner(), drop.Owner()).Needing(finding.Confirmation).
 				At(JSONAt(s.Manifest.File, finding.Say("the same package as %s", keep.Owner()), harness.BundlesPath(drop.Bundle.Index)...))
 		}
+		if !s.Dialect().DuplicateIDIsFatal && d.Keep.Name() == d.Drop.Name() {
+			f.Title, f.Message = finding.Say("Row %q is inserted twice", d.Drop.ID()), finding.Say("%s and %s mount the same plugin. The later row replaces the earlier, so it runs once.", keep.Owner(), drop.Owner())
+			f = f.As(finding.Info).Needing(finding.None)
+		} else if !s.Dialect().DuplicateIDIsFatal {
+			f.Message = finding.Say("%s inserts it, and so does %s. The later row silently replaces the earlier, whose plugin never runs.", keep.Owner(), drop.Owner())
+		}
 		found = append(found, BlameLayer(f, drop))
 	}
 	return found

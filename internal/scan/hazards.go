@@ -117,8 +117,8 @@ func checkRanges(s Subject) (found findings) {
 			return f.Blaming(name, "").Try(finding.Say("Look for a newer release (uses the network):"), finding.Command(s.PluginCommand("update", "--latest", name)...))
 		}
 		for _, peer := range slices.Sorted(maps.Keys(peers)) {
-			// npm takes * for any version at all, prereleases too.
-			if !strings.HasPrefix(peer, harness.Scope) || peers[peer] == "*" || peers[peer] == "" {
+			// A Harness that gates on a range has the last word on it. npm takes * for any version at all, prereleases too.
+			if gated := s.Dialect().GatesPeers && strings.HasPrefix(peer, harness.CLIPackage); gated || !strings.HasPrefix(peer, harness.Scope) || peers[peer] == "*" || peers[peer] == "" {
 				continue
 			}
 			if have := s.ShippedPackage(peer); have != nil && harness.Excludes(peers[peer], have.Version) {

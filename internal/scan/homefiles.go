@@ -33,7 +33,7 @@ func (s Subject) onlyInHome(f finding.Finding) finding.Finding {
 
 func readSettings(s *harness.Profile) harness.YAML {
 	path := s.Locate(harness.SettingsPlace)
-	if path == "" || !s.Dialect().ReadsSettingsFile {
+	if path == "" {
 		return harness.YAML{File: harness.File{Err: os.ErrNotExist}}
 	}
 	return harness.ParseYAML(s.Read(path), yamlfile.Settings)
@@ -52,7 +52,7 @@ func checkSettings(s Subject) findings {
 	}
 	message, place := describeNonMap(settings)
 	_, _, mendable := yamlfile.Mend(file.Data, yamlfile.Settings, yamlfile.Map)
-	f := finding.New(finding.SettingsInvalid, harnessCannotStart(finding.Say("%s is not valid", filepath.Base(file.Path))), message).At(place)
+	f := finding.New(finding.SettingsInvalid, s.dataRefused(finding.Say("%s is not valid", filepath.Base(file.Path))), message).At(place)
 	return findings{s.onlyInHome(s.automaticIf(mendable, f))}
 }
 
@@ -83,7 +83,7 @@ func checkStorages(s Subject) (found findings) {
 		if damage == nil {
 			continue
 		}
-		f := finding.New(finding.StorageInvalid, harnessCannotStart(finding.Say("the store %s is damaged", filepath.Base(path))),
+		f := finding.New(finding.StorageInvalid, s.dataRefused(finding.Say("the store %s is damaged", filepath.Base(path))),
 			finding.Say("The Harness refuses it because %s. Your conversations are not in this file.", damage.Reason)).At(finding.InFile(path))
 		if store.Cache || damage.Lossless {
 			f = f.Needing(finding.Automatic)

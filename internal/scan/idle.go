@@ -19,7 +19,7 @@ func checkOtherNames(s Subject) (found findings) {
 		place := func() finding.Place {
 			return JSONAt(s.Manifest.File, finding.Say("the package %s", pkg.Name), "dependencies", name)
 		}
-		if s.Bundle(name) == nil && s.Bundle(pkg.Name) != nil && pkg.IsBundle() {
+		if s.Bundle(name) == nil && s.Bundle(pkg.Name) != nil && pkg.IsBundle() && s.Dialect().RelistsBundles {
 			found = append(found, finding.New(finding.SpareAlias, finding.Say("%s is also installed as %s", pkg.Name, name),
 				finding.Say("The next dsh plugin command will mount both names, and its patch will then apply twice.")).Blaming(name, "").About(pkg.Name).At(place()))
 		} else if plugin := known.Formerly(name); plugin != nil && pkg.Name != plugin.Package && s.Local(plugin.Package) != nil {

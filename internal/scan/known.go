@@ -22,7 +22,7 @@ func checkKnownPlugins(s Subject, platform string) (found findings) {
 
 // undeclaredRanges speaks only for a package that states no range of its own, which would be the better authority.
 func (s Subject) undeclaredRanges(m known.Mount) (found findings) {
-	pkg := s.Resolve(m.Row.Name()).Package
+	pkg := s.Resolve(m.Row.Specifier()).Package
 	if pkg == nil {
 		return nil
 	}

@@ -2,9 +2,11 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -33,7 +35,8 @@ func checkLogs(s Subject) findings {
 				continue
 			}
 			path := filepath.Join(dir, entry.Name())
-			if marker := lastMarker(readTail(path, info.Size(), tailBytes)); marker != "" {
+			log := readTail(path, info.Size(), tailBytes)
+			if marker := cmp.Or(failedInStartupLog(entry.Name(), log), lastMarker(log)); marker != "" {
 				since = info.ModTime()
 				newest = finding.New(finding.RecentLogFailure, finding.Say("The Harness failed recently, according to %s", entry.Name()),
 					finding.Say("The log was written at %s, and no good start follows the error in it.", since.Format(time.DateTime))).
@@ -63,6 +66,18 @@ func readTail(path string, size, length int64) []byte {
 	defer func() { _ = file.Close() }()
 	tail, _ := io.ReadAll(io.NewSectionReader(file, max(size-length, 0), length))
 	return tail
+}
+
+// failedInStartupLog names the rows that failed, according to one of the Harness's own logs of a failed start. The errors in it may hold secrets, and stay there.
+func failedInStartupLog(name string, log []byte) string {
+	if !strings.HasPrefix(name, "startup-") {
+		return ""
+	}
+	evidence := "startup failed"
+	for _, match := range regexp.MustCompile(`\bid: '([\w:-]+)',\s+module: '([^']+)',[^{}]*outcome: \{\s+kind: 'failed'`).FindAllSubmatch(log, 8) {
+		evidence += "\nrow " + string(match[1]) + " (" + string(match[2]) + ") failed"
+	}
+	return evidence
 }
 
 // lastMarker ignores what came before the last start that reached its URL.

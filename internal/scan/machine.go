@@ -19,6 +19,10 @@ func checkNode(setup harness.Setup) findings {
 		return findings{finding.New(finding.NodeVersionUnsupported, harnessCannotStart(finding.Say("Node.js %s is not supported", version)),
 			finding.Say("This Harness needs Node.js %s. On other versions it fails with unrelated errors, or exits in silence.", needed)).
 			Quoting("v"+version).Try(install, "node --version")}
+	case setup.Dialect().NodeAdvised != "" && harness.Excludes(setup.Dialect().NodeAdvised, version):
+		return findings{finding.New(finding.NodeVersionUnsupported, finding.Say("This Harness asks for a newer Node.js than %s", version),
+			finding.Say("It declares %s and does not enforce it, so it may start and then misbehave.", setup.Dialect().NodeAdvised)).
+			As(finding.Warning).Try(install, "node --version")}
 	}
 	return nil
 }
@@ -50,7 +54,7 @@ func checkInstallation(setup harness.Setup) findings {
 			finding.Say("The checks assume the newest version that the Doctor knows.")).At(finding.InFile(in.File.Path))}
 	case !in.Dialect.Known:
 		return findings{finding.New(finding.VersionUnsupported, finding.Say("Harness %s is outside the versions that this Doctor knows", in.Version),
-			finding.Say("The checks assume the nearest known version and may be wrong. A boot is still a sound test.")).
+			finding.Say("The checks assume the nearest known version, so their errors are only warnings. A boot is still a sound test. recover changes nothing without --allow-untested.")).
 			Quoting(in.Version).Try(finding.Say("Let your Harness judge:"), finding.Doctor("", "boot"))}
 	}
 	return nil
@@ -79,4 +83,12 @@ func checkReachable(s Subject) findings {
 	}
 	return findings{finding.New(finding.ProfileMissing, finding.Say("There is no profile %q", s.Name), message).
 		At(finding.InFile(s.Dir)).Try(finding.Say("Scan the profiles that exist:"), finding.Doctor("", "scan"))}
+}
+
+func checkOwner(s Subject) findings {
+	if !s.BelongsToApp() {
+		return nil
+	}
+	return findings{finding.New(finding.AppProfile, finding.Say("Profile %q belongs to the desktop app, so only its files are checked", s.Name),
+		finding.Say("The app has its own installation, and dsh refuses to start this profile."))}
 }

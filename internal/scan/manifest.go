@@ -64,9 +64,12 @@ func checkLostPlugins(s Subject) (found findings) {
 				At(finding.InFile(m.File.Path)).About(lost...)}
 		}
 	}
+	message := finding.Say("It is a dependency and not in the bundle list, which is how this Harness switches a bundle off. The Doctor leaves it off.")
+	if s.Dialect().RelistsBundles {
+		message = finding.Say("It is a dependency and not in the bundle list. The next dsh plugin command will list it again.")
+	}
 	for _, name := range s.UnlistedBundles() {
-		found = append(found, finding.New(finding.BundleUnlisted, finding.Say("%s is installed but not mounted", name),
-			finding.Say("It is a dependency and not in the bundle list. A dsh plugin command may list it again.")).
+		found = append(found, finding.New(finding.BundleUnlisted, finding.Say("%s is installed but not mounted", name), message).
 			Blaming(name, "").At(JSONAt(m.File, finding.Text{}, "dependencies", name)))
 	}
 	return found

@@ -40,7 +40,7 @@ func checkDependencies(s Subject) (found findings) {
 		}
 		bundle := s.Bundle(name)
 		stops := bundle != nil && bundle.Package == nil || slices.ContainsFunc(s.Rows(), func(row *harness.Row) bool {
-			return harness.PackageNameOf(row.Name()) == name && s.State(row) == harness.On && s.Resolve(row.Name()).Obstacle == harness.NotInstalled
+			return harness.PackageNameOf(row.Name()) == name && s.State(row) == harness.On && s.Resolve(row.Specifier()).Obstacle == harness.NotInstalled
 		})
 		switch {
 		case s.IsLinked(name) && s.SourcePath(name) != "" && !harness.Exists(filepath.Join(s.SourcePath(name), harness.ManifestName)):
@@ -80,7 +80,7 @@ func (s Subject) missingPackages(stops bool, code finding.Code, cause, message f
 
 func checkBundles(s Subject) (found findings) {
 	for _, bundle := range s.Bundles {
-		if bundle.Sound() || bundle.Package == nil && s.awaitsInstall(bundle.Name) {
+		if bundle.Sound() || bundle.Refusal != nil || bundle.Package == nil && s.awaitsInstall(bundle.Name) {
 			continue
 		}
 		if bundle.Shipped && bundle.Package.IsBundle() || bundle.Package == nil && slices.Contains(s.Template(), bundle.Name) {

@@ -3,6 +3,7 @@ package scan
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
@@ -78,7 +79,8 @@ func (s Subject) MalformedRows() (rows []*harness.Row) {
 
 func checkRowShapes(s Subject) (found findings) {
 	add := func(spot harness.Spot, id string, cause, message, label finding.Text) {
-		f := finding.New(finding.RowInvalid, s.CannotStart(cause), message).Blaming("", id).At(NodeAt(spot.Layer, spot.Node, label))
+		f := s.Fault(s.Dialect().PluginFailureIsFatal || spot.Node.Kind != yamlfile.Map || slices.ContainsFunc(s.BadInserts, func(item harness.Spot) bool { return item.Node.Get("insert") == spot.Node }),
+			finding.RowInvalid, cause, message).Blaming("", id).At(NodeAt(spot.Layer, spot.Node, label))
 		found = append(found, BlameLayer(f, spot.Layer))
 	}
 	for _, item := range s.BadInserts {

@@ -79,6 +79,11 @@ func Profiles(ctx context.Context, setup harness.Setup, names []string) (*Report
 		owners = []Subject{NewSubject(setup.Load("web"))} // logs outlive the profiles that wrote them
 	}
 	err := all.checkSessions(ctx, owners, only)
+	if !setup.Dialect().Known {
+		for i, f := range all.Findings {
+			all.Findings[i] = doubt(f, setup.Install.Version)
+		}
+	}
 	return NewReport(setup, subjects, all), subjects, err
 }
 

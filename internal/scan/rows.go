@@ -14,7 +14,7 @@ func checkRowNames(s Subject) (found findings) {
 		if row.Name() == "" || s.State(row) != harness.On {
 			continue
 		}
-		switch module := s.Resolve(row.Name()); {
+		switch module := s.Resolve(row.Specifier()); {
 		case module.Obstacle == harness.NoObstacle || s.awaitsInstall(module.PackageName):
 		case row.Layer.Shipped() && module.Package == nil:
 			absent = append(absent, module.PackageName)

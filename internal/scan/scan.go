@@ -23,6 +23,8 @@ type Subject struct {
 	Settings func() harness.YAML
 	// thorough lifts the limits that keep the scan command quick.
 	thorough bool
+	// outcome is what a boot has shown, for findings that explain it.
+	outcome  Outcome
 	verdicts *verdicts
 }
 
@@ -45,6 +47,21 @@ func (s Subject) with(p *harness.Profile) Subject {
 	return s
 }
 
+// Outcome is how a boot went wrong.
+type Outcome int
+
+// Degraded means that the Harness came up without something.
+const (
+	Failed Outcome = iota + 1
+	Degraded
+)
+
+// Given is the subject for findings that explain an outcome, which then word their consequence to match.
+func (s Subject) Given(outcome Outcome) Subject {
+	s.outcome = outcome
+	return s
+}
+
 // check is skipped while something deeper is wrong, so that one cause stays one finding.
 type check struct {
 	needs func(Subject) bool
@@ -52,22 +69,26 @@ type check struct {
 }
 
 func always(Subject) bool        { return true }
-func installed(s Subject) bool   { return s.Install != nil }
 func hasManifest(s Subject) bool { return s.Manifest.Sound() }
-func hasBundles(s Subject) bool  { return s.Install != nil && s.Manifest.Sound() }
-func composed(s Subject) bool    { return s.Install != nil && s.Composed() }
+func hasBundles(s Subject) bool  { return installed(s) && s.Manifest.Sound() }
+func composed(s Subject) bool    { return installed(s) && s.Composed() }
+
+// installed is false for the desktop app's profile too: the installation at hand is not the one that it runs on.
+func installed(s Subject) bool { return s.Install != nil && !s.BelongsToApp() }
 
 func configured(s Subject) bool {
 	return composed(s) && (s.Settings().File.Missing() || s.Settings().IsMapOrEmpty())
 }
 
 var machineChecks = []func(harness.Setup) findings{
-	checkNode, checkPlatform, checkInstallation, checkJournal, checkFallback, checkDotenvs, checkLocks,
+	checkNode, checkPlatform, checkInstallation, checkJournal, checkFallback, checkDotenvs,
 }
 
 // profileChecks are in the order in which recover takes their findings: files that must parse come first.
 var profileChecks = []check{
 	{always, checkPermissions},
+	{always, checkOwner},
+	{always, checkLocks},
 	{always, checkManifest},
 	{always, checkUserPatches},
 	{always, checkWorkspace},
@@ -79,6 +100,7 @@ var profileChecks = []check{
 	{composed, checkCoreBundles},
 	{composed, checkRowShapes},
 	{composed, checkDuplicateRows},
+	{composed, checkCompatibility},
 	{composed, checkRowNames},
 	{composed, checkEssentialRows},
 	{composed, checkBrowserHalves},

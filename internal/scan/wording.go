@@ -16,6 +16,9 @@ import (
 
 // CannotStart words the gravest consequence for this profile.
 func (s Subject) CannotStart(cause finding.Text) finding.Text {
+	if s.outcome == Degraded {
+		return finding.Say("Profile %q runs only in part: %s", s.Name, cause)
+	}
 	return finding.Say("Profile %q cannot start: %s", s.Name, cause)
 }
 
@@ -23,9 +26,17 @@ func harnessCannotStart(cause finding.Text) finding.Text {
 	return finding.Say("The Harness cannot start: %s", cause)
 }
 
+// dataRefused words the consequence of a file that a shipped row cannot read.
+func (s Subject) dataRefused(cause finding.Text) finding.Text {
+	if s.Dialect().PluginFailureIsFatal {
+		return harnessCannotStart(cause)
+	}
+	return finding.Say("The Harness fails, or runs only in part: %s", cause)
+}
+
 // Fault is a finding that stops this profile where fatal, and elsewhere costs it a plugin.
 func (s Subject) Fault(fatal bool, code finding.Code, cause, message finding.Text) finding.Finding {
-	if fatal {
+	if fatal && s.outcome != Degraded || s.outcome == Failed {
 		return finding.New(code, s.CannotStart(cause), message).As(finding.Error)
 	}
 	return finding.New(code, finding.Say("Profile %q runs without a plugin: %s", s.Name, cause), message).As(finding.Warning)

@@ -9,6 +9,7 @@ import { askModel } from './model.mjs'
  * @property {{ id: string, name: string, group?: boolean, disabled?: unknown }} options
  * @property {boolean} disabled
  * @property {{ state: number, inject: object, ctx: Context }} [fiber]
+ * @property {{ tree: { import(name: string): Promise<unknown> } }} parent
  */
 
 const PHASES = ['pending', 'loading', 'active', 'failed', 'disposed', 'unloading']
@@ -37,6 +38,23 @@ function enabledEntries(loader) {
 }
 
 /**
+ * A Harness that runs on without a plugin may not say why its import failed. Node remembers, so asking again runs no code.
+ * @param {{ entries(): Iterable<Entry> }} loader
+ */
+async function importErrors(loader) {
+  /** @type {Record<string, string>} */
+  const errors = {}
+  for (const { options, fiber, parent } of enabledEntries(loader)) {
+    try {
+      if (!fiber) await parent.tree.import(options.name)
+    } catch (error) {
+      errors[options.id] = error instanceof Error ? error.message : String(error)
+    }
+  }
+  return errors
+}
+
+/**
  * @param {Context} ctx
  * @param {() => object[]} unfinished
  * @param {AbortSignal} signal
@@ -58,9 +76,9 @@ async function follow(ctx, unfinished, signal) {
   for (let waited = 0; orders.lastService && !ctx.get(orders.lastService) && waited < LAST_SERVICE_MS; waited += 20) {
     await sleep(20, undefined, timer)
   }
-  tell('ready', { port: ctx.get('webServer')?.port })
+  tell('ready', { port: ctx.get('webServer')?.port, tls: ctx.get('webServer')?.protocol === 'https:' })
   const [model] = await Promise.all([orders.modelPatienceMs && askModel(ctx, orders.modelPatienceMs), sleep(orders.settleMs, undefined, timer)])
-  tell('settled', { rows: unfinished(), model: model || undefined })
+  tell('settled', { rows: unfinished(), importErrors: await importErrors(loader), model: model || undefined })
 }
 
 /** @param {Context} ctx */

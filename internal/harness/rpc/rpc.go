@@ -4,6 +4,7 @@ package rpc
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,30 +23,57 @@ const (
 var ErrLoginRequired = errors.New("the Harness requires a login")
 
 // Client reaches the Harness on a loopback port, never through a proxy.
-type Client struct{ Port int }
+type Client struct {
+	Port int
+	// TLS and Slashes are for later Harnesses, which may serve https, and whose methods are all named namespace/method.
+	TLS, Slashes bool
+	cookie       string
+}
 
-func (c Client) do(ctx context.Context, method, path string, body []byte) (status int, reply []byte, err error) {
+func (c Client) do(ctx context.Context, method, path string, body []byte) (*http.Response, []byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, fmt.Sprintf("http://127.0.0.1:%d%s", c.Port, path), bytes.NewReader(body))
+	scheme := map[bool]string{false: "http", true: "https"}[c.TLS]
+	request, err := http.NewRequestWithContext(ctx, method, fmt.Sprintf("%s://127.0.0.1:%d%s", scheme, c.Port, path), bytes.NewReader(body))
 	if err != nil {
-		return 0, nil, err
+		return nil, nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	if c.cookie != "" {
+		request.Header.Set("Cookie", c.cookie)
+	}
+	// The certificate is for the Harness's public name, and the peer is a process on this machine.
+	transport := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}} //nolint:gosec // see above
+	response, err := transport.RoundTrip(request)
 	if err != nil {
-		return 0, nil, err
+		return nil, nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	reply, err = io.ReadAll(io.LimitReader(response.Body, maxReplySize))
-	return response.StatusCode, reply, err
+	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReplySize))
+	return response, reply, err
+}
+
+// LogIn trades the token that our own child printed for its cookie.
+func (c Client) LogIn(ctx context.Context, token string) (Client, error) {
+	response, _, err := c.do(ctx, http.MethodGet, "/?token="+token, nil)
+	if err != nil || len(response.Cookies()) == 0 {
+		return c, ErrLoginRequired
+	}
+	c.cookie = response.Cookies()[0].Name + "=" + response.Cookies()[0].Value
+	return c, nil
+}
+
+// AsksForLogin reports whether a Harness is alive there and wants its token.
+func (c Client) AsksForLogin(ctx context.Context) bool {
+	response, reply, err := c.do(ctx, http.MethodGet, "/", nil)
+	return err == nil && response.StatusCode == http.StatusUnauthorized && bytes.Contains(reply, []byte("dsh web authentication required"))
 }
 
 // CheckPage fails unless the Harness serves its page, or asks for a login first.
 func (c Client) CheckPage(ctx context.Context) error {
-	status, _, err := c.do(ctx, http.MethodGet, "/", nil)
-	if err == nil && status >= http.StatusBadRequest && status != http.StatusUnauthorized {
-		return fmt.Errorf("GET / answered %d", status)
+	response, _, err := c.do(ctx, http.MethodGet, "/", nil)
+	if err == nil && response.StatusCode >= http.StatusBadRequest && response.StatusCode != http.StatusUnauthorized {
+		return fmt.Errorf("GET / answered %d", response.StatusCode)
 	}
 	return err
 }
@@ -62,11 +90,11 @@ func (c Client) Call(ctx context.Context, method string, payload map[string]any,
 	if err != nil {
 		return err
 	}
-	status, reply, err := c.do(ctx, http.MethodPost, "/api/"+method, body)
+	response, reply, err := c.do(ctx, http.MethodPost, "/api/"+method, body)
 	if err != nil {
 		return err
 	}
-	if status == http.StatusUnauthorized {
+	if response.StatusCode == http.StatusUnauthorized {
 		return ErrLoginRequired
 	}
 	var envelope struct {
@@ -77,7 +105,7 @@ func (c Client) Call(ctx context.Context, method string, payload map[string]any,
 		}
 	}
 	if json.Unmarshal(reply, &envelope) != nil || envelope.Type != "server-response" || !envelope.Result.OK {
-		return fmt.Errorf("%s was not answered (HTTP %d)", method, status)
+		return fmt.Errorf("%s was not answered (HTTP %d)", method, response.StatusCode)
 	}
 	return json.Unmarshal(envelope.Result.Value, value)
 }
