@@ -25,6 +25,8 @@ type Checker struct {
 	turn    openTurn
 	inbox   inbox
 	meter   meter
+
+	inherited bool // a log of a later format has marked the end of its seed
 }
 
 // Counts is how much conversation a log holds.
@@ -60,6 +62,9 @@ func (c *Checker) Row(line []byte) Problem {
 		return problem
 	}
 	r := &c.row
+	if c.isLater() {
+		return c.laterRow(r)
+	}
 	if r.isPacked() {
 		run, ok := r.unpack()
 		if !ok {
@@ -129,6 +134,9 @@ func (c *Checker) event(r *row) Problem {
 // Finish checks what only the whole log shows, after closing an open turn as the Harness does. It ends the checker's use.
 // The result is empty, OpenTurn or a fault, with the number of the row at fault, counted from 1 over all calls of Row.
 func (c *Checker) Finish() (Problem, int) {
+	if c.inherited != c.header.Seeded {
+		return BadSeed, 0
+	}
 	var healed Problem
 	if c.turn.turn != null {
 		if problem := c.closeTurn(); problem != "" {

@@ -34,6 +34,8 @@ type examiner struct {
 	// advance hears how far into the file the reading is, and returns false to give up.
 	advance func(offset int64) bool
 
+	later int // the file's format if it is a later one, else 0
+
 	reader    Reader
 	checker   Checker
 	pending   []byte // the start of a row whose end has not come yet
@@ -55,6 +57,9 @@ type pass struct {
 // examine judges the bytes of a file. If its name already decides the verdict, only the header is read.
 func (e *examiner) examine(file io.ReaderAt, size int64, root Root, path string) content {
 	plain, headerOnly := strings.HasSuffix(path, plainSuffix), nameProblem(root, path) != ""
+	if e.later = GenerationOf(path); !root.ReadsLater(e.later) {
+		e.later = 0
+	}
 	e.read(file, size, plain, headerOnly, true)
 	if e.problem == ResultRewritten {
 		e.read(file, size, plain, headerOnly, false)
@@ -130,11 +135,18 @@ func (e *examiner) readHeader(plain bool) (Header, Problem) {
 	case lineEnd < 0:
 		return Header{}, HeaderNotAlone
 	}
-	header, problem := ParseHeader(e.pending[:lineEnd])
+	header, problem := e.parseHeader(e.pending[:lineEnd])
 	if !plain && lineEnd < len(e.pending)-1 {
 		problem = HeaderNotAlone
 	}
 	return header, problem
+}
+
+func (e *examiner) parseHeader(line []byte) (Header, Problem) {
+	if e.later > 0 {
+		return parseLaterHeader(line, e.later)
+	}
+	return ParseHeader(line)
 }
 
 func (e *examiner) unpackHeader(collect func([]byte) bool) Problem {
@@ -238,6 +250,10 @@ func (e *examiner) split(text []byte, row func(line []byte)) bool {
 }
 
 func (e *examiner) row(line []byte) {
+	if e.later > 0 {
+		e.laterRow(line)
+		return
+	}
 	if e.dropped.problem != "" {
 		if problem := e.checker.parse(line); problem == TooLarge {
 			e.note(e.atFrame(TooLarge))

@@ -40,20 +40,22 @@ func findFiles(ctx context.Context, root Root) []*file {
 		}
 	}
 	found := make([][]*file, len(folders))
-	inParallel(ctx, len(folders), func(_, i int) { found[i] = newestLogs(folders[i]) })
+	inParallel(ctx, len(folders), func(_, i int) { found[i] = newestLogs(root, folders[i]) })
 	return append(files, slices.Concat(found...)...)
 }
 
 // newestLogs is a session folder's logs of the highest generation. A Harness that upgrades a log leaves the old one behind.
-func newestLogs(folder string) []*file {
+// It never reads that again, but still refuses to list anything while it has the name of the other compression.
+func newestLogs(root Root, folder string) []*file {
 	entries, files := list(folder)
 	newest := 0
 	for _, entry := range entries {
 		newest = max(newest, generation(entry.Name()))
 	}
 	for _, entry := range entries {
-		if generation(entry.Name()) == newest {
-			files = append(files, statFile(filepath.Join(folder, entry.Name()))...)
+		name, claimed := entry.Name(), generation(entry.Name())
+		if claimed == newest || claimed >= 0 && root.ReadsLater(newest) && name != root.LogName(claimed) {
+			files = append(files, statFile(filepath.Join(folder, name))...)
 		}
 	}
 	return files

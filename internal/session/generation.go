@@ -1,12 +1,31 @@
 package session
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
-// firstLater is the first of the later formats. No release wrote format 1.
-const firstLater = 2
+// The later formats share one header and one envelope of rows. No release wrote format 1.
+const firstLater, lastLater = 2, 4
+
+// ReadsLater reports whether a format is a later one that both this Harness and the Doctor read.
+func (r Root) ReadsLater(generation int) bool {
+	return firstLater <= generation && generation <= min(r.Generation, lastLater)
+}
+
+// LogName is what this Harness calls a log of that generation.
+func (r Root) LogName(generation int) string {
+	stem := "session"
+	if generation > 0 {
+		stem = fmt.Sprintf("session.v%d", generation)
+	}
+	if r.Plain {
+		return stem + plainSuffix
+	}
+	return stem + packedSuffix
+}
 
 // GenerationOf is the format that a log's name claims, and -1 for any other file.
 func GenerationOf(path string) int { return generation(filepath.Base(path)) }
@@ -20,4 +39,24 @@ func LogsIn(folder string) (paths []string, err error) {
 		}
 	}
 	return paths, err
+}
+
+// Live leaves out each log that has a higher generation beside it.
+func Live(logs []Log) []Log {
+	newest := make(map[string]int, len(logs))
+	for _, log := range logs {
+		folder := filepath.Dir(log.Path)
+		newest[folder] = max(newest[folder], log.Generation)
+	}
+	return slices.DeleteFunc(slices.Clone(logs), func(log Log) bool {
+		return log.Problem != FlatLayout && log.Generation < newest[filepath.Dir(log.Path)]
+	})
+}
+
+// verdict knows that a Harness of format 4 leaves a log with a broken first frame out of the list, and goes on.
+func (r Root) verdict(problem Problem, generation int) Verdict {
+	if r.Generation >= 4 && generation > 0 && (problem == BadHeaderFrame || problem == HeaderNotAlone) {
+		return Hidden
+	}
+	return problem.Verdict()
 }

@@ -21,6 +21,7 @@ type Header struct {
 	Origin          string `json:"origin,omitempty"`
 	DelegationDepth int64  `json:"delegationDepth"`
 	AgentPreset     string `json:"agentPreset,omitempty"`
+	Seeded          bool   `json:"-"` // later formats have this in place of SeedLength
 }
 
 // ParseHeader reads a log's first line. Unless the problem is NoHeader or TooLarge, it returns the fields that are valid.
@@ -45,15 +46,9 @@ func ParseHeader(line []byte) (Header, Problem) {
 		return Header{}, NoHeader
 	}
 
-	text := func(key string) string { return string(row.Get(key).Text()) }
-	count := func(key string) int64 { number, _ := row.Get(key).Int(); return max(number, 0) }
-	header := Header{
-		Type: "session", Version: int(count("version")), ID: text("id"), CreatedAt: count("createdAt"), Cwd: text("cwd"),
-		ParentSession: text("parentSession"), SeedLength: count("seedLength"), Origin: text("origin"),
-		DelegationDepth: count("delegationDepth"), AgentPreset: text("agentPreset"),
-	}
+	header := headerOf(row)
 	switch {
-	case row.Has("sandboxMode") || row.Has("approvalPolicy"):
+	case hasRetiredFields(row):
 		return header, RetiredHeader
 	case header.ID == "" || cwd.Exists() && header.Cwd == "":
 		return header, Misplaced
@@ -64,6 +59,20 @@ func ParseHeader(line []byte) (Header, Problem) {
 		return header, BadHeader
 	}
 	return header, ""
+}
+
+func headerOf(row jsontape.Value) Header {
+	text := func(key string) string { return string(row.Get(key).Text()) }
+	count := func(key string) int64 { number, _ := row.Get(key).Int(); return max(number, 0) }
+	return Header{
+		Type: "session", Version: int(count("version")), ID: text("id"), CreatedAt: count("createdAt"), Cwd: text("cwd"),
+		ParentSession: text("parentSession"), SeedLength: count("seedLength"), Origin: text("origin"),
+		DelegationDepth: count("delegationDepth"), AgentPreset: text("agentPreset"),
+	}
+}
+
+func hasRetiredFields(row jsontape.Value) bool {
+	return row.Has("sandboxMode") || row.Has("approvalPolicy")
 }
 
 // isCount refuses -0, as the Harness does in a header and nowhere else.

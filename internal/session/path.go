@@ -20,21 +20,16 @@ const (
 type Root struct {
 	Dir   string
 	Plain bool // compression: none
+	// Generation is the highest format that the Harness reads.
+	Generation int
 }
 
-func (r Root) logName() string {
-	if r.Plain {
-		return "session" + plainSuffix
-	}
-	return "session" + packedSuffix
-}
-
-// PathFor is where the Harness keeps a session. An empty cwd is none.
+// PathFor is where the Harness keeps a session of format 0. An empty cwd is none.
 func PathFor(root Root, id, cwd string) string {
 	if id == "." || id == ".." {
-		return filepath.Join(root.Dir, projectFolder(cwd), strings.Repeat("~002E", len(id)), root.logName())
+		return filepath.Join(root.Dir, projectFolder(cwd), strings.Repeat("~002E", len(id)), root.LogName(0))
 	}
-	return filepath.Join(root.Dir, projectFolder(cwd), escapeName(id, ""), root.logName())
+	return filepath.Join(root.Dir, projectFolder(cwd), escapeName(id, ""), root.LogName(0))
 }
 
 func projectFolder(cwd string) string {
@@ -105,7 +100,7 @@ func generation(name string) int {
 
 // inPlace also accepts another name for the same folder, through a link or in another letter case.
 func inPlace(path, expected string) bool {
-	if filepath.Clean(path) == expected {
+	if filepath.Dir(path) == filepath.Dir(expected) {
 		return true
 	}
 	actual, err := os.Stat(filepath.Dir(path))

@@ -23,6 +23,7 @@ const (
 	BadHeaderFrame   Problem = "bad-header-frame"
 	HeaderNotAlone   Problem = "header-not-alone"
 	RetiredHeader    Problem = "retired-header"
+	MisnamedVersion  Problem = "misnamed-version"
 	Misplaced        Problem = "misplaced"
 	DuplicateID      Problem = "duplicate-id"
 
@@ -43,6 +44,7 @@ const (
 	BadPackedRow     Problem = "bad-packed-row"
 	SeqGap           Problem = "seq-gap"
 	BadEvent         Problem = "bad-event"
+	BadSeed          Problem = "bad-seed"
 	LegacyEvent      Problem = "legacy-event"
 	UnknownEvent     Problem = "unknown-event"
 	BadTurnEnd       Problem = "bad-turn-end"
@@ -95,6 +97,7 @@ var rules = [...]rule{
 	{BadHeaderFrame, Blocking, Listing, "The start of the file cannot be decompressed."},
 	{HeaderNotAlone, Blocking, Listing, "The first frame is not exactly one header line."},
 	{RetiredHeader, Blocking, Listing, "The header holds policy fields that the Harness no longer accepts."},
+	{MisnamedVersion, Blocking, Listing, "The file's name and its header give different format versions."},
 	{Misplaced, Blocking, Listing, "The log is not in the folder that its header names."},
 	{DuplicateID, Blocking, Listing, "Another project folder holds a session with the same id."},
 
@@ -115,6 +118,7 @@ var rules = [...]rule{
 	{BadPackedRow, Damaged, Loading, "A row of packed chunks is malformed."},
 	{SeqGap, Damaged, Loading, "Events are missing, repeated or out of order."},
 	{BadEvent, Damaged, Loading, "An event lacks a required field, or has one that is not allowed."},
+	{BadSeed, Damaged, Loading, "The header and the events disagree on whether the session inherits a history."},
 	{LegacyEvent, Damaged, Loading, "An event has an old shape that the Harness cannot upgrade."},
 	{UnknownEvent, Damaged, Loading, "An event has a type that the Harness does not know."},
 	{BadTurnEnd, Damaged, Loading, "The end of a turn is malformed."},

@@ -11,12 +11,13 @@ import (
 
 // Log is the verdict on one file, or on a folder that cannot be read. It holds none of the conversation.
 type Log struct {
-	Path      string
-	ID, Cwd   string    // from the header; empty without one
-	CreatedAt time.Time // likewise
-	ModTime   time.Time
-	Size      int64
-	Counts    // as far as the log could be read
+	Path       string
+	ID, Cwd    string    // from the header; empty without one
+	CreatedAt  time.Time // likewise
+	ModTime    time.Time
+	Size       int64
+	Generation int // the format that the name claims
+	Counts         // as far as the log could be read
 
 	Verdict   Verdict
 	Problem   Problem
@@ -78,19 +79,19 @@ func (o Options) VerifyBytes(root Root, path string, data []byte) Log {
 
 // nameProblem is what a file's name and depth decide, whatever is in it.
 func nameProblem(root Root, path string) Problem {
-	switch name := filepath.Base(path); {
+	switch claimed := max(GenerationOf(path), 0); {
 	case filepath.Dir(filepath.Dir(path)) == filepath.Clean(root.Dir):
 		return FlatLayout
-	case generation(name) > 0:
+	case claimed > 0 && !root.ReadsLater(claimed):
 		return OtherVersion
-	case name != root.logName():
+	case filepath.Base(path) != root.LogName(claimed):
 		return WrongCompression
 	}
 	return ""
 }
 
 func (o Options) judge(root Root, path string, c content) Log {
-	log := Log{Path: path, ID: c.id, Cwd: c.cwd, Counts: c.Counts}
+	log := Log{Path: path, Generation: max(GenerationOf(path), 0), ID: c.id, Cwd: c.cwd, Counts: c.Counts}
 	if c.id != "" {
 		log.CreatedAt = time.UnixMilli(c.createdAt)
 	}
@@ -109,7 +110,7 @@ func (o Options) judge(root Root, path string, c content) Log {
 			}
 		}
 	}
-	log.Verdict, log.Problem, log.Row, log.Offset = c.problem.Verdict(), c.problem, c.row, c.offset
+	log.Verdict, log.Problem, log.Row, log.Offset = root.verdict(c.problem, log.Generation), c.problem, c.row, c.offset
 	return log
 }
 
@@ -117,7 +118,8 @@ func (o Options) judge(root Root, path string, c content) Log {
 func markTwins(root Root, logs []Log) {
 	byFolder := make(map[string][]*Log, len(logs))
 	for i, log := range logs {
-		if dir, name := filepath.Split(log.Path); name == root.logName() && log.Problem != FlatLayout {
+		if dir, name := filepath.Split(log.Path); name == root.LogName(log.Generation) && log.Problem != FlatLayout &&
+			(log.Generation == 0 || root.ReadsLater(log.Generation)) {
 			folder := filepath.Base(dir)
 			byFolder[folder] = append(byFolder[folder], &logs[i])
 		}

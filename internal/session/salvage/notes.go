@@ -8,6 +8,8 @@ const (
 	removedCopy
 	mergedCopy
 	separatedCopy
+	removedRival
+	beyondRepair
 	nothingLeft
 	reframed
 	correctedBit
@@ -36,6 +38,8 @@ var phrases = [...]string{
 	removedCopy:      "set aside a copy that holds nothing new",
 	mergedCopy:       "merged in what only a copy held",
 	separatedCopy:    "gave a new id to a different session with the same id",
+	removedRival:     "set aside another log of this session that cannot be merged",
+	beyondRepair:     "set aside every generation of a log whose format the Doctor cannot rebuild",
 	nothingLeft:      "set aside a file with nothing readable in it",
 	reframed:         "wrote the log again in the Harness's format",
 	correctedBit:     "corrected a flipped bit, as confirmed by the checksum",

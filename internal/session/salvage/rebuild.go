@@ -118,9 +118,17 @@ func simplify(r *row) bool {
 	return true
 }
 
-// frame writes a log as the Harness does: the header in a frame of its own, then whole rows in checksummed frames.
+func (p *planner) frame(h header, log []*entry) []byte {
+	lines := append(make([]line, 0, len(log)+1), line{raw: h.bytes()})
+	for _, e := range log {
+		lines = append(lines, line{kind: e.kind, raw: e.bytes()})
+	}
+	return p.frameLines(lines)
+}
+
+// frameLines writes a log as the Harness does: the header in a frame of its own, then whole rows in checksummed frames.
 // A frame ends with its step, so that later damage stays small.
-func (p *planner) frame(h header, log []*entry) (out []byte) {
+func (p *planner) frameLines(lines []line) (out []byte) {
 	const longestBatch = 64 << 10
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(2<<20), zstd.WithSingleSegment(false)) // Only bad options fail.
 	var batch []byte
@@ -135,9 +143,8 @@ func (p *planner) frame(h header, log []*entry) (out []byte) {
 		}
 		batch = batch[:0]
 	}
-	add(h.bytes(), true)
-	for i, e := range log {
-		add(e.bytes(), e.kind == stepEnd || i == len(log)-1)
+	for i, l := range lines {
+		add(l.raw, i == 0 || l.kind == stepEnd || i == len(lines)-1)
 	}
 	return out
 }

@@ -3,6 +3,7 @@
 // Every kind of damage takes one path: read whatever is certain (frames.go, lines.go), mend each row by itself
 // (shape.go), reconcile the rows into one history (branches.go), weave that into a log whose turns, tool calls,
 // inbox and references hold (weave.go), and give up only what the verifier still refuses (rebuild.go).
+// That is for format 0. In a later format rows are only kept or dropped (later.go, generations.go).
 package salvage
 
 import (
@@ -29,7 +30,7 @@ type Plan struct {
 	// Remove lists the files that must leave the sessions root. A file that Write replaces is not among them.
 	// The caller keeps the bytes of both.
 	Remove []string
-	// Write holds logs by absolute path. The verifier has found each one sound.
+	// Write holds logs by absolute path. The verifier has found each live one sound; older generations only move with it.
 	Write    map[string][]byte
 	Lossless bool
 	// Quarantine means that nothing could be saved, or that the file is a redundant copy. Write is then empty.
@@ -65,23 +66,32 @@ type planner struct {
 // Repair plans the repair of a log. all is the verdict on every log under the root.
 // Files with one id get one plan, whichever of them is asked about.
 func Repair(root session.Root, log session.Log, all []session.Log, hints Hints) (*Plan, error) {
-	p := &planner{root: root, all: all, hints: hints, plan: Plan{Write: map[string][]byte{}}, stay: map[string]bool{}}
+	p := &planner{root: root, all: session.Live(all), hints: hints, plan: Plan{Write: map[string][]byte{}}, stay: map[string]bool{}}
+	supersedes := func(live session.Log) bool {
+		return live.Generation > log.Generation && filepath.Dir(live.Path) == filepath.Dir(log.Path) && !p.isFlat(log.Path)
+	}
+	if i := slices.IndexFunc(p.all, supersedes); i >= 0 {
+		log = p.all[i]
+	}
 	sessions, err := p.gather(log)
 	if err != nil {
 		return nil, err
 	}
 	for _, id := range slices.Sorted(maps.Keys(sessions)) {
-		if err := p.planSession(sessions[id]); err != nil {
+		planFiles := p.planSession
+		if slices.ContainsFunc(sessions[id], (*source).isLater) {
+			planFiles = p.planGenerations
+		}
+		if err := planFiles(sessions[id]); err != nil {
 			return nil, fmt.Errorf("%s: %w", log.Path, err)
 		}
 	}
 	plan := &p.plan
 	for _, s := range slices.Concat(slices.Collect(maps.Values(sessions))...) {
-		if plan.Write[s.path] == nil && !p.stay[s.path] {
-			plan.Remove = append(plan.Remove, s.path)
-		}
+		plan.Remove = append(append(plan.Remove, s.path), s.older...)
 	}
 	slices.Sort(plan.Remove)
+	plan.Remove = slices.DeleteFunc(slices.Compact(plan.Remove), func(path string) bool { return plan.Write[path] != nil || p.stay[path] })
 	plan.Quarantine = len(plan.Write) == 0 && len(plan.Remove) > 0
 	plan.Lossless, plan.Steps = !p.notes.lossy, p.notes.phrases()
 	return plan, nil

@@ -20,6 +20,9 @@ type source struct {
 	data   []byte
 	id     string
 	header line // zero if it is lost
+
+	generation int
+	older      []string // the lower generations in its folder, which share its fate
 }
 
 func (p *planner) isFlat(path string) bool {
@@ -34,14 +37,20 @@ func (p *planner) idByName(path string) string {
 	return session.FolderID(filepath.Base(filepath.Dir(path)))
 }
 
+func readLog(path string) ([]byte, error) {
+	data, err := disk.Read(path, MaxBytes)
+	if errors.Is(err, disk.ErrTooLarge) {
+		return nil, ErrTooLarge
+	}
+	return data, err
+}
+
 func (p *planner) read(log session.Log) (*source, error) {
 	if log.Verdict == session.Unsupported {
 		return nil, ErrOtherVersion
 	}
-	data, err := disk.Read(log.Path, MaxBytes)
-	if errors.Is(err, disk.ErrTooLarge) {
-		return nil, ErrTooLarge
-	} else if err != nil {
+	data, err := readLog(log.Path)
+	if err != nil {
 		return nil, err
 	}
 	s := &source{log: log, path: log.Path, data: data}
@@ -53,8 +62,15 @@ func (p *planner) read(log session.Log) (*source, error) {
 		s.header = s.lines[i]
 		s.lines = slices.DeleteFunc(s.lines, isHeader)
 	}
-	if s.header.fields.count("version") > 0 {
+	version := int(max(s.header.fields.count("version"), 0))
+	if s.generation = max(session.GenerationOf(s.path), 0); p.isFlat(s.path) && s.header.fields != nil {
+		s.generation = version
+	}
+	if max(version, s.generation) > 0 && !p.root.ReadsLater(s.generation) {
 		return nil, ErrOtherVersion
+	}
+	if s.older, err = p.olderThan(s); err != nil {
+		return nil, err
 	}
 	s.id = cmp.Or(s.header.fields.text("id"), p.idByName(log.Path))
 	return s, nil
