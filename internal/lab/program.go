@@ -53,6 +53,9 @@ func (p *Program) prepare() {
 	}
 }
 
+// Install is the pinned Harness.
+func (p *Program) Install() Install { return p.install }
+
 // NewHome makes a machine with the pinned Harness.
 func (p *Program) NewHome() *Home { return NewHome(p, p.install) }
 

@@ -20,9 +20,14 @@ var sections = []section{
 	{"scan", benchScan},
 	{"recover", benchRecover},
 	{"isolate", benchIsolate},
+	{"sessions", benchSessions},
 }
 
 func main() {
+	if len(os.Args) > 2 && os.Args[1] == weighFlag {
+		runWeighed(os.Args[2], os.Args[3:])
+		return
+	}
 	chosen, err := choose(os.Args[1:])
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
