@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"dsh-doctor/internal/lab"
+	"dsh-doctor/internal/session"
 )
 
 // These tests run against a stand-in, written from the upstream source. They show that the Doctor agrees with our reading of it.
@@ -273,4 +274,40 @@ func TestAnUnknownVersionIsHandledWithCare(t *testing.T) {
 		t.Errorf("%s", out.text)
 	}
 	w.doctor(0, "rollback", id)
+}
+
+func TestLaterSessionGenerations(t *testing.T) {
+	w := laterWorld(t, "0.2.2-rc.5")
+	store := func(seed uint64, generation int, damage func([]byte) []byte) (rel, id string) {
+		log := lab.NewLaterLog(seed, generation, w.Project)
+		rel, err := filepath.Rel(w.Dir, log.Path(w.SessionRoot()))
+		w.must(err)
+		w.Write(rel, string(damage(log.Bytes())))
+		w.Write(filepath.Join(rel, "../session.lock"), "")
+		return rel, log.Header.ID
+	}
+	store(1, 2, holed)
+	store(1, 4, intact)
+	w.doctor(0, "scan", "--strict")
+
+	padded, paddedID := store(2, 4, func(data []byte) []byte { return append(data, make([]byte, 64)...) })
+	record := "storages/session_projcache/sessions/" + paddedID + ".json"
+	w.Write(record, "{}")
+	stale, _ := store(3, 3, intact)
+	hopeless, _ := store(3, 4, holed)
+	before := w.files()
+
+	release, err := session.LockFolders([]string{w.Path(padded), w.Path(hopeless)})
+	w.must(err)
+	w.doctor(1, "recover", "--yes", "--strict")
+	w.unchanged(before)
+	release()
+
+	id := w.doctor(0, "recover", "--yes", "--strict").Run.CheckpointID
+	after := w.files()
+	if after[padded] == before[padded] || after[record]+after[stale]+after[hopeless] != "" || after[filepath.Join(hopeless, "../session.lock")] == "" {
+		t.Errorf("one log should be mended and uncached, and both generations of the other gone but not its lock: %v", after)
+	}
+	w.doctor(0, "rollback", id)
+	w.unchanged(before)
 }

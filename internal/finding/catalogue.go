@@ -91,7 +91,7 @@ var Catalogue = []Kind{
 	{DotenvDirectory, Info, None, ".env is a folder, which the Harness complains of and ignores.", "Nothing is needed.", 0},
 	{StorageInvalid, Error, Confirmation, "A file in storages is not valid JSON, has another format version, or holds a bad record.", "Clears a cache. Rebuilds another store from its sound records, or sets it aside.", stopsBoot},
 	{SessionCorrupt, Error, Confirmation, "A session log is damaged or misplaced. It is an error when it stops the boot or the list of sessions, and a warning when it fails alone.", "Rebuilds it with the least loss, or moves it out of the sessions folder if nothing can be saved. The old bytes are kept.", afterStart},
-	{SessionUnsupported, Warning, None, "Session logs have a format that the Doctor does not read. It is an info on a Harness that may read them.", "Open them with the Harness that wrote them.", 0},
+	{SessionUnsupported, Warning, None, "Session logs have a format that the Doctor does not read. It is an info on a Harness of an unknown version, which may read them.", "Open them with the Harness that wrote them.", 0},
 	{Permission, Error, Manual, "Your account may not read or write a file that the Harness needs. It is a warning when only saving fails.", "Take ownership of the file.", outside},
 	{StaleLock, Warning, Automatic, "A lock file of a Harness that has ended keeps it from saving, or on later versions from starting.", "Removes the lock.", 0},
 	{NotChecked, Warning, None, "A file is past one of the Doctor's limits.", "Run boot, which lets the Harness judge it.", 0},

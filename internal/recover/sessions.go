@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"dsh-doctor/internal/boot"
@@ -53,6 +54,15 @@ func salvageLog(ctx context.Context, s scan.Subject, f finding.Finding) (*Action
 		return nil, err
 	}
 
+	// Finding a lock held now costs only this repair, and later the whole transaction.
+	release, err := session.LockFolders(slices.DeleteFunc(slices.Concat(plan.Remove, slices.Collect(maps.Keys(plan.Write))), func(path string) bool {
+		return !harness.Exists(filepath.Join(filepath.Dir(path), "session.lock"))
+	}))
+	if err != nil {
+		return nil, err
+	}
+	release()
+
 	e, name := newEdit(s, ChangeOne, "salvage-session"), s.SessionName(logs[index])
 	e.Target, e.setsAside, e.NeedsRestart = name, true, false
 	for _, path := range plan.Remove {
@@ -67,6 +77,11 @@ func salvageLog(ctx context.Context, s scan.Subject, f finding.Finding) (*Action
 			e.write(path)(fresh, nil)
 		}
 	}
+	for _, id := range plan.Sessions {
+		if record := session.CacheRecord(s.Locate(harness.StoragesPlace), id); harness.Exists(record) && e.mayWrite(record) {
+			e.write(record)(nil, nil)
+		}
+	}
 	var steps finding.Text
 	for _, step := range plan.Steps {
 		steps = steps.Then(finding.Say("%s;", finding.Say(step)))
@@ -76,7 +91,7 @@ func salvageLog(ctx context.Context, s scan.Subject, f finding.Finding) (*Action
 	}
 	if plan.Quarantine {
 		e.Kind = "quarantine-session-file"
-		return e.done(finding.Say("Move a file of session %s out of the sessions folder", name), steps), nil
+		return e.done(finding.Say("Move what cannot be used of session %s out of the sessions folder", name), steps), nil
 	}
 	e.Salvaged = &Salvaged{plan.Turns.Kept, plan.Turns.Lost, plan.Prompts.Kept, plan.Prompts.Lost}
 	tally := finding.Say("Kept: %d turns and %d prompts.", plan.Turns.Kept, plan.Prompts.Kept)

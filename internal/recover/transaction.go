@@ -68,11 +68,11 @@ func (t *transaction) write(changes []change, pin, beforeInstall bool) error {
 			touched = append(touched, change{path: filepath.Join(dir, name)})
 		}
 	}
-	if slices.ContainsFunc(changes, func(c change) bool { return session.IsLogName(c.path) }) {
-		if err := refuseWhileWritten(t.setup.Home); err != nil {
-			return err
-		}
+	release, err := guardLogs(t.setup.Home, changes)
+	if err != nil {
+		return err
 	}
+	defer release()
 	if err := t.record(touched, pin); err != nil {
 		return fmt.Errorf("cannot save the files before changing them: %w", err)
 	}
@@ -101,6 +101,23 @@ func (t *transaction) write(changes []change, pin, beforeInstall bool) error {
 }
 
 var pnpmFiles = []string{harness.ManifestName, harness.LockfileName, harness.WorkspaceName}
+
+// guardLogs keeps a Harness from the logs among the changes: by its own lock where it has one, and otherwise by refusing while one runs.
+func guardLogs(home harness.Home, changes []change) (release func(), err error) {
+	var logs []string
+	for _, c := range changes {
+		if session.IsLogName(c.path) {
+			logs = append(logs, c.path)
+		}
+	}
+	if logs == nil {
+		return func() {}, nil
+	}
+	if err := refuseWhileWritten(home); err != nil {
+		return nil, err
+	}
+	return session.LockFolders(logs)
+}
 
 func (t *transaction) holds(path string, content []byte) bool {
 	file := t.setup.ReadUpTo(path, harness.MaxStorageBytes)

@@ -21,7 +21,8 @@ type verdicts struct {
 
 // SessionRoot is where and how the profile keeps its logs. Its folder is empty when that cannot be read.
 func (s Subject) SessionRoot() session.Root {
-	return session.Root{Dir: s.Locate(harness.SessionsPlace), Plain: s.Row(harness.SessionsPlace.Row).Get("config").Get("compression").Str() == "none"}
+	compression := s.Row(harness.SessionsPlace.Row).Get("config").Get("compression").Str()
+	return session.Root{Dir: s.Locate(harness.SessionsPlace), Plain: compression == "none", Generation: s.Dialect().LogGeneration}
 }
 
 // KnownEventTypes says whether an event type that the Harness does not ship is a plugin's, which registers it while it is loaded.
@@ -77,7 +78,7 @@ func (s Subject) Logs(ctx context.Context, peers ...Subject) ([]session.Log, err
 			now = append(now, s.verdicts.drafted[&content[0]])
 		}
 	}
-	return now, nil
+	return session.Live(now), nil
 }
 
 // checkSessions verifies each sessions folder once, however many profiles use it.
@@ -146,7 +147,7 @@ func (s Subject) DescribeLogs(logs []session.Log) (found []finding.Finding) {
 		f := finding.New(finding.SessionUnsupported, finding.Say("Session logs in a format that the Doctor does not read: %d", unsupported),
 			finding.Say("Another Harness version wrote them. They are not taken for damaged, and are never changed.")).At(finding.InFile(s.SessionRoot().Dir)).
 			Try(finding.Say("List them:"), finding.Doctor(s.Name, "sessions"))
-		if !s.Dialect().Tested {
+		if !s.Dialect().Known {
 			f = f.As(finding.Info) // this Harness may well read them
 		}
 		found = append(found, f)

@@ -7,7 +7,7 @@ import (
 	"dsh-doctor/internal/harness"
 )
 
-func decode(store harness.Store, data []byte) (document, table object) {
+func readTable(store harness.Store, data []byte) (document, table object) {
 	_ = json.Unmarshal(data, &document) // a store that cannot be read has no records
 	table, _ = field(document, "tables", store.Table).(object)
 	return document, table
@@ -16,7 +16,7 @@ func decode(store harness.Store, data []byte) (document, table object) {
 // Identity is what the stores remember of a session whose log has lost its header. createdAt is 0 if only its folder is known.
 func Identity(stores map[harness.Store][]byte, id string) (cwd string, createdAt int64, ok bool) {
 	for store, data := range stores {
-		_, table := decode(store, data)
+		_, table := readTable(store, data)
 		for _, key := range []string{"identity", "session"} {
 			if created, known := field(table, id, key, "createdAt").(float64); known {
 				cwd, _ = field(table, id, key, "cwd").(string)
@@ -37,7 +37,7 @@ func Forget(store harness.Store, data []byte, sessions []string) []byte {
 	if !store.Cache {
 		return nil
 	}
-	document, table := decode(store, data)
+	document, table := readTable(store, data)
 	before := len(table)
 	for _, id := range sessions {
 		delete(table, id)
