@@ -10,14 +10,14 @@ import (
 )
 
 // StandIn installs, in a temporary folder, a small imitation of a Harness release that the lab cannot
-// install. It borrows Node.js, pnpm and Cordis from the real one. Its table of releases is
+// install. It borrows Node.js, pnpm and Cordis from base, a real one. Its table of releases is
 // testdata/standin/release.mjs; a later or malformed version behaves like the newest there.
-func StandIn(t T, real Install, version string) Install {
+func StandIn(t T, base Install, version string) Install {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	in := Install{Bin: filepath.Join(root, "bin"), Node: real.Node, Modules: filepath.Join(root, "node_modules")}
+	in := Install{Bin: filepath.Join(root, "bin"), Node: base.Node, Modules: filepath.Join(root, "node_modules")}
 	if err == nil {
-		err = layOutStandIn(in, real, version)
+		err = layOutStandIn(in, base, version)
 	}
 	if err != nil {
 		t.Fatalf("installing a stand-in for %s: %v", version, err)
@@ -25,7 +25,7 @@ func StandIn(t T, real Install, version string) Install {
 	return in
 }
 
-func layOutStandIn(in, real Install, version string) error {
+func layOutStandIn(in, base Install, version string) error {
 	lib := filepath.Join(in.Modules, "@deepseek-ai/dsh/lib")
 	if err := errors.Join(
 		os.CopyFS(lib, os.DirFS(testdata("standin"))),
@@ -36,11 +36,11 @@ func layOutStandIn(in, real Install, version string) error {
 		return err
 	}
 	for _, tool := range []string{"node", "npm", "pnpm"} {
-		if err := os.Symlink(filepath.Join(real.Bin, tool), filepath.Join(in.Bin, tool)); err != nil {
+		if err := os.Symlink(filepath.Join(base.Bin, tool), filepath.Join(in.Bin, tool)); err != nil {
 			return err
 		}
 	}
-	if out, err := exec.Command(real.Node, filepath.Join(lib, "install.mjs"), real.Modules).CombinedOutput(); err != nil {
+	if out, err := exec.Command(base.Node, filepath.Join(lib, "install.mjs"), base.Modules).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
 	return nil

@@ -1,9 +1,12 @@
 package lab
 
 import (
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -73,7 +76,7 @@ func TestStandInRunsWithoutBadPlugins(t *testing.T) {
 	home := NewHome(t, StandIn(t, Harness(t), "0.1.7-rc.2"))
 	outdated := map[string]any{"peerDependencies": map[string]string{"@deepseek-ai/dsh-llm": "^0.0.1"}}
 	mount(home,
-		Plugin{Name: "dsh-boom", Apply: "throw new Error('no fuel')"},
+		Plugin{Name: "dsh-boom", Top: "export const inject = ['loader']", Apply: "throw new Error('no fuel')"},
 		Plugin{Name: "dsh-gone", Omit: []string{"lib/index.js"}},
 		Plugin{Name: "dsh-late", Top: "export const inject = ['nothing']"},
 		Plugin{Name: "dsh-torn", Patch: "- ["},
@@ -119,6 +122,20 @@ func TestStandInLoginAndUserData(t *testing.T) {
 	wantText(t, home.Read(".credentials.yaml"), "version: 1\nrefs:\n  DEEPSEEK_API_KEY: sk-test\n", "client-connection/browser-session")
 	wantText(t, home.Read("profiles/web/cordis.patch.yml"), "- id: agent-default-model", "model: chosen")
 	wantText(t, home.Read("settings.yaml.imported"), "chosen")
+}
+
+func TestStandInServesTLSBehindAPublicURL(t *testing.T) {
+	t.Parallel()
+	home := NewHome(t, StandIn(t, Harness(t), "0.2.1-rc.2"))
+	donor := httptest.NewTLSServer(nil) // for its certificate and its free port
+	donor.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
+	home.must(err)
+	home.Write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
+	home.Write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw})))
+	address := home.StartURL("--tls-cert", home.Path("cert.pem"), "--tls-key", home.Path("key.pem"),
+		"--public-url", "https://app.invalid/ui", "--port", strings.TrimPrefix(donor.URL, "https://127.0.0.1:"))
+	wantText(t, address.String(), donor.URL+"/?token=")
 }
 
 func TestStandInRelistsOnlyBeforeThePluginManager(t *testing.T) {

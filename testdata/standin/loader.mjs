@@ -3,7 +3,7 @@ import { borrow } from './borrowed.mjs'
 import { isMapping } from './files.mjs'
 import { has, SCOPE } from './release.mjs'
 
-const { Entry, EntryGroup, isJsExpr } = await borrow(`${SCOPE}cordis-plugin-loader`)
+const { Entry, EntryGroup, EntryTree, isJsExpr } = await borrow(`${SCOPE}cordis-plugin-loader`)
 
 /** @param {any} row */
 function isWellTyped({ name, group, disabled, config, inject }) {
@@ -39,7 +39,16 @@ async function startPlugin() {
   this.fiber = this.ctx.registry.plugin(plugin, this.options.config, this.getOuterStack).ctx.fiber
 }
 
+/**
+ * The borrowed one also notifies those who inject the loader, which restarts a failed one without end.
+ * @this {any}
+ */
+async function settle() {
+  while (this.getTasks().length > 0) await Promise.allSettled(this.getTasks())
+}
+
 export function tolerateFailures() {
+  EntryTree.prototype.await = settle
   EntryGroup.prototype.update = startRows
   Object.assign(Entry.prototype, { _init: startPlugin, _await: async () => {} })
 }

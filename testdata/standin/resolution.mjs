@@ -116,7 +116,10 @@ function resolveInMemory({ dir, bundleDirs }, supplied) {
       const name = packageName(specifier)
       const from = !isBuiltin(specifier) && supplied.get(name)?.from
       if (!from || !context.parentURL?.startsWith('file:') || !intercepts(name, fileURLToPath(context.parentURL))) return next(specifier, context)
-      return next(specifier, { ...context, parentURL: pathToFileURL(join(from, 'package.json')).href })
+      const parentURL = pathToFileURL(join(from, 'package.json')).href
+      if (parentURL === context.parentURL || [...context.conditions].includes('import')) return next(specifier, { ...context, parentURL })
+      // require() ignores a changed parent.
+      return { url: pathToFileURL(createRequire(parentURL).resolve(specifier)).href, shortCircuit: true }
     },
   })
 }
