@@ -340,7 +340,7 @@ func TestBrokenConfig(t *testing.T) {
 		},
 		{
 			name: "a slip in the provider's name", code: "MODEL_ROUTE_MISSING", static: true, repair: "switch-model",
-			damage: appendTo(settingsFile, "agent-default-model:\n  provider: deepseek-offical\n  model: deepseek-v4-pro\n"),
+			damage: appendTo(settingsFile, "agent-default-model:\n  provider: deepsek-official\n  model: deepseek-v4-pro\n"),
 			then:   func(w *world) { w.holds(settingsFile, "provider: deepseek-official\n  model: deepseek-v4-pro") },
 		},
 		{
@@ -393,6 +393,25 @@ func TestWarnings(t *testing.T) {
 		t.Error("a log's text was printed")
 	}
 	w.doctor(1, "scan", "--strict")
+}
+
+func TestWarningsAboutPackages(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	copyOf := func(name string) string { return "file:" + w.Pack(lab.Plugin{Name: name, Version: "0.0.9", Plain: true}) }
+	w.Add(lab.Plugin{Name: "dsh-bulky", Client: page("dsh-bulky", ""), Manifest: map[string]any{
+		"exports":      map[string]string{".": "./lib/index.js", "./client": "./lib/client.js"},
+		"dependencies": map[string]string{"@deepseek-ai/dsh-tools": copyOf("@deepseek-ai/dsh-tools"), "@deepseek-ai/dsh-home-paths": copyOf("@deepseek-ai/dsh-home-paths")},
+	}})
+	w.replace(manifestFile, "\"@deepseek-ai/dsh-base\",\n        \"@deepseek-ai/dsh-web-app\"", `"@deepseek-ai/dsh-web-app", "@deepseek-ai/dsh-base"`)
+	out := w.doctor(1, "scan", "--strict")
+	for code, mention := range map[string]string{
+		"DUAL_INSTANCE_RISK": "came with dsh-bulky", "DSH_VERSION_LINE_MIX": "dsh-home-paths@0.0.9", "BROWSER_HALF_ABSENT": "dsh-bulky", "BUNDLE_ORDER": "dsh-web-app",
+	} {
+		if found := w.find(out, code); found.Severity != "warning" || !strings.Contains(found.Title+found.Message, mention) {
+			t.Errorf("%s should be a warning that mentions %s: %+v", code, mention, found)
+		}
+	}
 }
 
 func TestWhatTheHarnessAcceptsIsLeftAlone(t *testing.T) {

@@ -79,7 +79,7 @@ func TestSessionsAreListedSalvagedAndRolledBack(t *testing.T) {
 	// The conversation goes on, and a rollback must not lose that.
 	salvaged, err := os.ReadFile(damaged)
 	w.must(err)
-	longer := append(salvaged, "turns added since"...)
+	longer := []byte(string(salvaged) + "turns added since")
 	w.must(os.WriteFile(damaged, longer, 0o600))
 	undo := w.doctor(0, "rollback", out.Run.CheckpointID).UndoCheckpointID
 	w.unchanged(before)

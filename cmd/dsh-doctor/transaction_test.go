@@ -99,7 +99,7 @@ func TestRollbackRestoresEveryByteAndCanBeUndone(t *testing.T) {
 	if info, err := os.Stat(dotfiles); err != nil || info.Mode().Perm() != 0o640 || repaired[homePatch] != broken[homePatch] {
 		t.Error("the link into the dotfiles, or its mode, was not kept")
 	}
-	w.must(filepath.WalkDir(w.Path("doctor"), func(path string, entry os.DirEntry, err error) error {
+	w.must(filepath.WalkDir(w.Path("doctor"), func(path string, _ os.DirEntry, err error) error {
 		if content, _ := os.ReadFile(path); strings.Contains(string(content), apiKey) {
 			t.Errorf("%s holds the key", path)
 		}

@@ -9,7 +9,7 @@ const maxConspirators = 3
 type bisection struct {
 	// fails boots with only the given suspects, by index.
 	fails func(present []int) (bool, error)
-	// likely is how many of the first suspects to try on their own before halving.
+	// likely is how many of the first suspects to try on their own before halving, if that is no more than half.
 	likely int
 }
 
@@ -21,7 +21,7 @@ func (b bisection) search(pool []int) ([]int, error) {
 		// found and pool[:high] fail together; found and pool[:low] pass.
 		low, high := 0, len(pool)
 		guess := 0
-		if found == nil && b.likely < high {
+		if found == nil && b.likely <= high/2 {
 			guess = b.likely
 		}
 		for first := true; high-low > 1; first = false {

@@ -27,5 +27,6 @@ func IsReservedName(name string) bool {
 // Refuses reports whether the Harness refuses to start when the .env file at path sets name.
 func (s Setup) Refuses(path, name string) bool {
 	isProxy := slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"}, strings.ToUpper(name))
-	return IsReservedName(name) && !(isProxy && s.Dialect().HomeProxies && path == s.Home.Path(DotenvName))
+	excepted := isProxy && s.Dialect().HomeProxies && path == s.Home.Path(DotenvName)
+	return IsReservedName(name) && !excepted
 }

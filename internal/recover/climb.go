@@ -170,3 +170,35 @@ func (r *run) clears(f finding.Finding, next state) bool {
 		return fromScan && other.StopsBoot() || !fromScan && sameCulprit && !nextKey
 	})
 }
+
+// takeOne takes the first of the actions after which a boot passes. failure says what it means if none does.
+func (r *run) takeOne(ctx context.Context, actions []*Action, failure finding.Text) (keep bool, err error) {
+	for _, action := range actions {
+		if action == nil {
+			continue
+		}
+		if action.Risk == NeedsConfirmation && !r.Yes && !r.DryRun && r.Ask == nil {
+			r.out.Confirmation = append(r.out.Confirmation, action)
+			break
+		}
+		taken, declined, err := r.attempt(ctx, action, func(next state) bool {
+			if !next.boot.Healthy() {
+				r.out.Found = append(r.out.Found, slices.DeleteFunc(slices.Clone(next.issues), func(f finding.Finding) bool { return f.Severity == finding.Info })...)
+			}
+			return next.boot.Healthy()
+		})
+		if taken || err != nil {
+			return taken, err
+		}
+		if declined || ctx.Err() != nil {
+			break
+		}
+	}
+	switch r.out.Run.Error = failure; {
+	case len(r.out.Confirmation) > 0:
+		r.out.Run.Error = r.withoutConsent()
+	case len(r.out.Run.Results) > 0:
+		r.out.Run.Error = finding.Say("The packages that this needs could not be installed.")
+	}
+	return true, ctx.Err()
+}

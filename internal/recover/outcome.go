@@ -2,6 +2,9 @@ package recover
 
 import (
 	"encoding/json"
+	"errors"
+	"slices"
+	"time"
 
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/checkpoint"
@@ -118,4 +121,75 @@ func remember(setup harness.Setup, run Run) error {
 		runs = append(runs, old)
 	}
 	return checkpoint.WriteJSON(path, runs)
+}
+
+// conclude fills in the outcome.
+func (r *run) conclude(kept bool) {
+	out, end := r.out, r.now
+	if !kept || r.DryRun {
+		end = r.start
+	}
+	out.Found = finding.Tidy(append(out.Found, slices.DeleteFunc(slices.Concat(r.start.issues, r.now.issues), func(f finding.Finding) bool { return f.Severity != finding.Error })...))
+	out.Report = scan.NewReport(r.setup, []scan.Subject{end.Subject}, scan.Result{Findings: end.issues, Tally: end.static.Tally})
+	out.Plan.ID, out.Plan.ScanID, out.Plan.Actions = scan.NewID(), out.Report.ID, slices.Concat([]*Action{}, r.accepted, out.Confirmation)
+	out.Plan.CreatedAt, out.Plan.ExpiresAt = checkpoint.Timestamp(r.planned), checkpoint.Timestamp(r.planned.Add(planLifetime))
+	if out.Plan.Actions == nil {
+		out.Plan.Actions = []*Action{}
+	}
+	out.Boot = Boots{After: end.boot, Count: r.examiner.Boots}
+	if r.start.boot.Status != boot.Passed {
+		out.Boot.Before = r.start.boot
+	}
+	out.Run.FinishedAt, out.Run.Verification = checkpoint.Timestamp(time.Now()), verify(end)
+
+	if r.DryRun {
+		out.Run.Phase, out.Boot.After, out.Run.Verification = Ready, r.now.boot, verify(r.now)
+		if r.unproved {
+			out.Boot.After, out.Run.Verification = nil, verify(state{static: r.now.static, issues: r.now.issues})
+		}
+		return
+	}
+	for _, action := range r.accepted {
+		result := Result{action.ID, true, action.Title}
+		if !kept {
+			result = Result{action.ID, false, finding.Say("%s: not kept, as the Harness still did not start", action.Title)}
+		}
+		out.Run.Results = append(out.Run.Results, result)
+	}
+	switch {
+	case !kept || !out.Run.Error.IsZero() || !end.boot.OK() || finding.Count(end.issues).Fails(false):
+		out.Run.Phase = Failed
+	case end.boot.Status == boot.AlreadyRunning && slices.ContainsFunc(r.accepted, func(a *Action) bool { return a.NeedsRestart }):
+		out.Run.Phase = RestartRequired
+	default:
+		out.Run.Phase = Recovered
+	}
+	if out.Run.Phase == Failed && out.Run.Error.IsZero() {
+		out.Run.Error = finding.Say("Faults remain that the Doctor cannot repair.")
+		if len(out.Confirmation) > 0 {
+			out.Run.Error = r.withoutConsent()
+		}
+	}
+}
+
+func (r *run) withoutConsent() finding.Text {
+	if r.Ask != nil {
+		return finding.Say("You declined the change.")
+	}
+	return finding.Say("The change needs your confirmation.")
+}
+
+// keepRecords refreshes the healthy checkpoint after a proved boot, and adds the run to the history.
+func (r *run) keepRecords(kept bool) error {
+	if kept && r.now.boot.Healthy() && len(r.setup.Overlays) == 0 {
+		saved, err := SaveCheckpoint(r.setup, r.now.Name, r.now.boot.Fingerprint)
+		if err != nil {
+			return err
+		}
+		if saved.IsHealthy() {
+			r.out.Run.HealthyID = saved.ID
+			r.out.Report.Drop(finding.NoCheckpoint)
+		}
+	}
+	return errors.Join(checkpoint.Prune(r.setup.Home, r.now.Name), remember(r.setup, r.out.Run))
 }

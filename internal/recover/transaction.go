@@ -230,7 +230,7 @@ func changesToRestore(from *checkpoint.Checkpoint, chosen func(checkpoint.Entry)
 			c.mode = 0o600
 		}
 		switch {
-		case !chosen(e) || e.Type == checkpoint.ModeOnly && !(e.Present && harness.Exists(c.path)):
+		case !chosen(e) || e.Type == checkpoint.ModeOnly && (!e.Present || !harness.Exists(c.path)):
 			continue
 		case e.Type == checkpoint.Tree && e.Present:
 			c.tree = from.Stored(e)

@@ -21,9 +21,10 @@ func note(why string) string { return "Set aside by dsh-doctor: " + why }
 // repairYAML deals with a patch, settings or workspace file that does not parse.
 func repairYAML(s scan.Subject, f finding.Finding) []*Action {
 	dialect, root, blank := yamlfile.Patch, yamlfile.List, "[]\n"
-	if f.Code == finding.SettingsInvalid {
+	switch f.Code {
+	case finding.SettingsInvalid:
 		dialect, root, blank = yamlfile.Settings, yamlfile.Map, ""
-	} else if f.Code == finding.WorkspaceInvalid {
+	case finding.WorkspaceInvalid:
 		root, blank = yamlfile.Map, stockWorkspace
 	}
 	name, source := filepath.Base(f.File), s.Read(f.File).Data

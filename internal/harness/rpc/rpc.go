@@ -30,13 +30,19 @@ type Client struct {
 	cookie       string
 }
 
-func (c Client) do(ctx context.Context, method, path string, body []byte) (*http.Response, []byte, error) {
+type reply struct {
+	status  int
+	cookies []*http.Cookie
+	body    []byte
+}
+
+func (c Client) do(ctx context.Context, method, path string, body []byte) (reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	scheme := map[bool]string{false: "http", true: "https"}[c.TLS]
 	request, err := http.NewRequestWithContext(ctx, method, fmt.Sprintf("%s://127.0.0.1:%d%s", scheme, c.Port, path), bytes.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	if c.cookie != "" {
@@ -46,34 +52,34 @@ func (c Client) do(ctx context.Context, method, path string, body []byte) (*http
 	transport := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}} //nolint:gosec // see above
 	response, err := transport.RoundTrip(request)
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReplySize))
-	return response, reply, err
+	body, err = io.ReadAll(io.LimitReader(response.Body, maxReplySize))
+	return reply{response.StatusCode, response.Cookies(), body}, err
 }
 
 // LogIn trades the token that our own child printed for its cookie.
 func (c Client) LogIn(ctx context.Context, token string) (Client, error) {
-	response, _, err := c.do(ctx, http.MethodGet, "/?token="+token, nil)
-	if err != nil || len(response.Cookies()) == 0 {
+	got, err := c.do(ctx, http.MethodGet, "/?token="+token, nil)
+	if err != nil || len(got.cookies) == 0 {
 		return c, ErrLoginRequired
 	}
-	c.cookie = response.Cookies()[0].Name + "=" + response.Cookies()[0].Value
+	c.cookie = got.cookies[0].Name + "=" + got.cookies[0].Value
 	return c, nil
 }
 
 // AsksForLogin reports whether a Harness is alive there and wants its token.
 func (c Client) AsksForLogin(ctx context.Context) bool {
-	response, reply, err := c.do(ctx, http.MethodGet, "/", nil)
-	return err == nil && response.StatusCode == http.StatusUnauthorized && bytes.Contains(reply, []byte("dsh web authentication required"))
+	got, err := c.do(ctx, http.MethodGet, "/", nil)
+	return err == nil && got.status == http.StatusUnauthorized && bytes.Contains(got.body, []byte("dsh web authentication required"))
 }
 
 // CheckPage fails unless the Harness serves its page, or asks for a login first.
 func (c Client) CheckPage(ctx context.Context) error {
-	response, _, err := c.do(ctx, http.MethodGet, "/", nil)
-	if err == nil && response.StatusCode >= http.StatusBadRequest && response.StatusCode != http.StatusUnauthorized {
-		return fmt.Errorf("GET / answered %d", response.StatusCode)
+	got, err := c.do(ctx, http.MethodGet, "/", nil)
+	if err == nil && got.status >= http.StatusBadRequest && got.status != http.StatusUnauthorized {
+		return fmt.Errorf("GET / answered %d", got.status)
 	}
 	return err
 }
@@ -90,11 +96,11 @@ func (c Client) Call(ctx context.Context, method string, payload map[string]any,
 	if err != nil {
 		return err
 	}
-	response, reply, err := c.do(ctx, http.MethodPost, "/api/"+method, body)
+	got, err := c.do(ctx, http.MethodPost, "/api/"+method, body)
 	if err != nil {
 		return err
 	}
-	if response.StatusCode == http.StatusUnauthorized {
+	if got.status == http.StatusUnauthorized {
 		return ErrLoginRequired
 	}
 	var envelope struct {
@@ -104,8 +110,8 @@ func (c Client) Call(ctx context.Context, method string, payload map[string]any,
 			Value json.RawMessage
 		}
 	}
-	if json.Unmarshal(reply, &envelope) != nil || envelope.Type != "server-response" || !envelope.Result.OK {
-		return fmt.Errorf("%s was not answered (HTTP %d)", method, response.StatusCode)
+	if json.Unmarshal(got.body, &envelope) != nil || envelope.Type != "server-response" || !envelope.Result.OK {
+		return fmt.Errorf("%s was not answered (HTTP %d)", method, got.status)
 	}
 	return json.Unmarshal(envelope.Result.Value, value)
 }
