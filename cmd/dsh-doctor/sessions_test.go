@@ -81,7 +81,9 @@ func TestSessionsAreListedSalvagedAndRolledBack(t *testing.T) {
 	w.must(err)
 	longer := []byte(string(salvaged) + "turns added since")
 	w.must(os.WriteFile(damaged, longer, 0o600))
+	w.Append(settingsFile, "# set since\n")
 	undo := w.doctor(0, "rollback", out.Run.CheckpointID).UndoCheckpointID
+	w.replace(settingsFile, "# set since\n", "")
 	w.unchanged(before)
 	w.doctor(0, "rollback", undo)
 	if now, _ := os.ReadFile(damaged); !bytes.Equal(now, longer) {

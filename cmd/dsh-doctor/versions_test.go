@@ -171,6 +171,14 @@ func TestLaterProfiles(t *testing.T) {
 	w.holds(manifestFile, `"dsh-picky": "file:`)
 }
 
+func TestARepairThatOnlyBringsTheHarnessUpIsKept(t *testing.T) {
+	w := laterWorld(t, "0.1.7-rc.2", lab.Plugin{Name: "dsh-boom", Apply: "throw new Error('no')"})
+	w.Write(patchFile, "")
+	if out := w.doctor(1, "recover"); len(out.Confirmation) == 0 || !w.Boot().Up {
+		t.Errorf("%s", out.text)
+	}
+}
+
 func TestADuplicateThatSilentlyReplaces(t *testing.T) {
 	w := laterWorld(t, "0.1.6-alpha.2", lab.Plugin{Name: "dsh-squatter", Row: "calm"})
 	if found := w.find(w.doctor(0, "scan"), "DUPLICATE_ROW_ID"); found.Severity != "warning" || !strings.Contains(found.Message, "silently replaces") {
@@ -186,6 +194,7 @@ func TestSettingsInThePatchSurviveEveryRepair(t *testing.T) {
 	w.Add(lab.Plugin{Name: "dsh-moody", Config: "mood: fine", Apply: "throw new Error('no')"})
 	w.Write(patchFile, "# mine\n"+pageSettings+"- id: moody\n  config:\n    mood: fine\n")
 	w.doctor(0, "scan", "--strict")
+	w.Append(patchFile, "- id: [broken\n")
 	w.doctor(0, "recover", "--reset")
 	if !strings.Contains(w.runsWhole().Active["dsh-calm"], secret) {
 		t.Error("a reset lost the settings")

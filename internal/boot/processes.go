@@ -44,7 +44,8 @@ func usesHome(process proc.Process, home harness.Home) bool {
 // Writer finds a Harness, of any profile, that may be writing to this home. Session logs have no lock, so this is the only guard.
 func Writer(home harness.Home) (pid int, found bool) {
 	for _, process := range proc.Find(isHarnessCommand) {
-		if usesHome(process, home) {
+		// On Linux, only another account's process or one that is ending hides its environment.
+		if hidden := process.Env == nil && runtime.GOOS == "linux"; !hidden && usesHome(process, home) {
 			return process.Pid, true
 		}
 	}

@@ -45,6 +45,9 @@ func readRowFailure(s scan.Subject, failure rowFailure) ([]finding.Finding, bool
 func pluginFailure(s scan.Subject, row *harness.Row, failure rowFailure) finding.Finding {
 	code, plugin := finding.PluginFailed, row.Plugin()
 	cause, message := finding.Say("%s throws while starting", plugin), finding.Say("The Harness gives up when any enabled plugin fails.")
+	if !s.Dialect().PluginFailureIsFatal {
+		message = finding.Say("Whatever needs this plugin fails with it.")
+	}
 	switch {
 	case containsAny(failure.detail, "NODE_MODULE_VERSION", "bindings file", "ERR_DLOPEN", ".node'", "invalid ELF", "native binding", "not a valid Win32"):
 		code, cause = finding.NativeModuleMissing, finding.Say("the native code of %s does not load", plugin)

@@ -32,6 +32,8 @@ type Entry struct {
 	SHA256     string      `json:"sha256,omitempty"`
 	Type       EntryType   `json:"type,omitempty"`
 	Mode       fs.FileMode `json:"mode,omitempty"`
+	// Touched marks what the repair that saved the checkpoint went on to change.
+	Touched bool `json:"touched,omitempty"`
 }
 
 // IsOutsideHome is true of a log in a sessions folder that the profile keeps elsewhere.
@@ -44,6 +46,11 @@ func (c *Checkpoint) Entry(path string) *Entry {
 		return nil
 	}
 	return &c.Files[i]
+}
+
+// Restores reports whether going back to the checkpoint involves an entry. Undoing a repair leaves alone what that did not touch.
+func (c *Checkpoint) Restores(e Entry) bool {
+	return e.Touched || !slices.ContainsFunc(c.Files, func(other Entry) bool { return other.Touched })
 }
 
 // Drop forgets a path, so that Add saves it afresh.

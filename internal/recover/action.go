@@ -1,6 +1,7 @@
 package recover
 
 import (
+	"bytes"
 	"io/fs"
 	"slices"
 
@@ -142,7 +143,7 @@ func (e *edit) fromCheckpoint() { e.SourceCheckpointID = e.Baseline().ID }
 
 // done returns the action, or nil when an edit failed or there is nothing to do.
 func (e *edit) done(title, description finding.Text) *Action {
-	e.changes = slices.DeleteFunc(e.changes, func(c change) bool { return c.as == checkpoint.Content && sameContent(c.before, c.after) })
+	e.changes = slices.DeleteFunc(e.changes, change.isIdle)
 	if e.failed || len(e.changes) == 0 && !e.installs {
 		return nil
 	}
@@ -164,4 +165,7 @@ func (e *edit) done(title, description finding.Text) *Action {
 	return e.Action
 }
 
-func sameContent(a, b []byte) bool { return (a == nil) == (b == nil) && string(a) == string(b) }
+// isIdle is true of a write that would change nothing.
+func (c change) isIdle() bool {
+	return c.as == checkpoint.Content && (c.before == nil) == (c.after == nil) && bytes.Equal(c.before, c.after)
+}

@@ -10,6 +10,7 @@ import (
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/session"
 )
 
 // Lock takes the home's write lock, and first finishes the rollback of a repair that was killed.
@@ -21,7 +22,8 @@ func Lock(ctx context.Context, setup harness.Setup) (unlock func(), undone *chec
 	if undone, err = finishInterrupted(setup); err != nil {
 		defer unlock()
 		// Said once: a journal that can never be finished must not lock the user out of every command.
-		if journal := checkpoint.JournalPath(setup.Home); !errors.As(err, new(*fs.PathError)) && os.Rename(journal, journal+".failed") == nil {
+		passing := errors.As(err, new(*fs.PathError)) || errors.Is(err, errWriter) || errors.Is(err, session.ErrLocked)
+		if journal := checkpoint.JournalPath(setup.Home); !passing && os.Rename(journal, journal+".failed") == nil {
 			return nil, nil, fmt.Errorf("cannot undo a repair that was interrupted, so its files stay as they are: %w; run the command again to go on", err)
 		}
 		return nil, nil, fmt.Errorf("cannot undo a repair that was interrupted: %w", err)
@@ -54,7 +56,7 @@ func finishInterrupted(setup harness.Setup) (*checkpoint.Checkpoint, error) {
 	if err := since.Save(); err != nil {
 		return nil, err
 	}
-	if err := putBack(saved, journal.Touched); err != nil {
+	if err := putBack(setup.Home, saved, journal.Touched); err != nil {
 		return nil, err
 	}
 	return saved, checkpoint.CloseJournal(setup.Home)

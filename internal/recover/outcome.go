@@ -10,6 +10,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/redact"
 	"dsh-doctor/internal/scan"
 )
 
@@ -116,11 +117,16 @@ func remember(setup harness.Setup, run Run) error {
 	path := setup.Home.DoctorDir("history.json")
 	var earlier []json.RawMessage
 	_ = json.Unmarshal(setup.Read(path).Data, &earlier) // an unreadable history starts afresh
-	runs := []any{run}
-	for _, old := range earlier[:min(len(earlier), kept-1)] {
-		runs = append(runs, old)
+	encoded, err := json.Marshal(run)
+	if err != nil {
+		return err
 	}
-	return checkpoint.WriteJSON(path, runs)
+	// People paste this file into bug reports.
+	filter := redact.New()
+	filter.Alias(string(setup.Home), "$DSH_HOME")
+	filter.HidePaths()
+	runs := []json.RawMessage{filter.JSON(encoded)}
+	return checkpoint.WriteJSON(path, append(runs, earlier[:min(len(earlier), kept-1)]...))
 }
 
 // conclude fills in the outcome.

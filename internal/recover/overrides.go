@@ -30,12 +30,12 @@ func dropOverride(s scan.Subject, f finding.Finding) (actions []*Action) {
 		return nil
 	}
 	whole := wholeOverride(s, row, config)
-	lastResort := whole
+	// Settings and secrets saved from the page are not for guessing with. Switching the plugin off preserves them.
 	if !s.Dialect().ReadsSettingsFile && config.Layer.Kind == harness.ProfileLayer && !row.Layer.Shipped() {
-		lastResort = nil // these may be settings and secrets saved from the page, which switching the plugin off preserves
+		return nil
 	}
 	if len(f.Names) > 0 {
-		return one(lastResort)
+		return one(whole)
 	}
 	suspicion := func(pair yamlfile.Pair) (score int) {
 		if baseline := s.Baseline(); baseline != nil && baseline.Then().Row(f.Row) != nil && !yamlfile.Equal(baseline.Then().Row(f.Row).Get("config").Get(pair.Key), pair.Value) {
@@ -60,7 +60,7 @@ func dropOverride(s scan.Subject, f finding.Finding) (actions []*Action) {
 			}
 		}
 	}
-	return append(actions, lastResort)
+	return append(actions, whole)
 }
 
 // mentionsCode reports whether an error starts with, or quotes, a name that an expression uses.

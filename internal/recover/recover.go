@@ -124,12 +124,12 @@ func execute(ctx context.Context, setup harness.Setup, profile string, options O
 	return r.out, err
 }
 
-// diagnose scans, and boots unless the scan already shows a fault that can be worked on.
-func (r *run) diagnose(ctx context.Context, s scan.Subject, mustBoot bool) (state, error) {
+// diagnose scans, and boots unless the scan already shows a fault that can be worked on, or one that should have gone.
+func (r *run) diagnose(ctx context.Context, s scan.Subject, mustBoot bool, repaired ...finding.Finding) (state, error) {
 	static, err := scan.Run(ctx, s)
 	st := state{Subject: s, static: static, issues: static.Findings}
 	if err != nil || !mustBoot && slices.ContainsFunc(st.issues, func(f finding.Finding) bool {
-		return (f.StopsBoot() || f.Code == finding.SessionCorrupt) && r.isOpen(f)
+		return (f.StopsBoot() || f.Code == finding.SessionCorrupt) && r.isOpen(f) || slices.ContainsFunc(repaired, sameAs(f))
 	}) {
 		return st, err
 	}
@@ -143,13 +143,13 @@ func (r *run) diagnose(ctx context.Context, s scan.Subject, mustBoot bool) (stat
 func (r *run) try(ctx context.Context, action *Action, mustBoot bool) (state, error) {
 	draft, whole := action.draft()
 	if whole {
-		return r.diagnose(ctx, r.now.After(draft), mustBoot)
+		return r.diagnose(ctx, r.now.After(draft), mustBoot, action.Cause)
 	}
 	r.Boot.Progress(action.Title)
 	if err := r.write(ctx, append(slices.Clone(r.accepted), action)); err != nil {
 		return state{}, err
 	}
-	return r.diagnose(ctx, r.onDisk(), mustBoot)
+	return r.diagnose(ctx, r.onDisk(), mustBoot, action.Cause)
 }
 
 func (r *run) onDisk() scan.Subject {
@@ -195,9 +195,10 @@ func (r *run) writeAndVerify(ctx context.Context) (keep bool, err error) {
 	}
 	tried, worked := checkpoint.Fingerprint(r.now.Profile), r.now.boot != nil && r.now.boot.Proved
 	// Our reading of a version that has never been run is no ground for changing its config. Its own boot is.
-	needsProof := !r.setup.Dialect().Tested && slices.ContainsFunc(r.accepted, func(a *Action) bool { return a.IssueCode != finding.SessionCorrupt })
-	if needsProof && !worked {
-		r.out.Run.Error = finding.Say("On this Harness version a repair is kept only if a trial boot then passes, and none did.")
+	dialect := r.setup.Dialect()
+	needsProof := !dialect.Known || !dialect.Tested && slices.ContainsFunc(r.accepted, func(a *Action) bool { return a.IssueCode != finding.SessionCorrupt })
+	if cameUp := worked || r.now.boot != nil && r.now.boot.Status == boot.Degraded && !r.start.boot.Proved; needsProof && !cameUp {
+		r.out.Run.Error = finding.Say("On this Harness version a repair is kept only if the Harness then comes up in a trial boot, and it did not.")
 		return false, nil
 	}
 	if err := r.write(ctx, r.accepted); err != nil {

@@ -79,8 +79,11 @@ func restoreFile(s scan.Subject, f finding.Finding) (actions []*Action) {
 
 // keepSettings carries the configs in the profile's patch over a restore, where the Harness saves its settings and secrets there.
 func (e *edit) keepSettings(before scan.Subject) {
-	if before.Dialect().ReadsSettingsFile || !before.Patch.Sound() {
+	if before.Dialect().ReadsSettingsFile {
 		return
+	}
+	if readable, _, isText := yamlfile.Salvage(before.Patch.File.Data, yamlfile.Patch, yamlfile.List, note("unreadable")); !before.Patch.Sound() && isText {
+		before = before.After(harness.Draft{before.Patch.File.Path: readable})
 	}
 	for _, item := range before.Patch.Items() {
 		id, config := item.Get("id"), item.Get("config")

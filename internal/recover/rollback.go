@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/scan"
+	"dsh-doctor/internal/session"
 )
 
 // restoration is a way to go back to a checkpoint. afresh installs into an empty node_modules.
@@ -18,7 +20,7 @@ type restoration struct{ installs, afresh, keepSettings bool }
 
 // restoreAll brings back every entry of a checkpoint that has been verified.
 func restoreAll(s scan.Subject, to *checkpoint.Checkpoint, how restoration) *Action {
-	changes, err := changesToRestore(to, func(checkpoint.Entry) bool { return true })
+	changes, err := changesToRestore(to, to.Restores)
 	e := newEdit(s, Restore, "reset-to-healthy")
 	e.IssueCode, e.SourceCheckpointID, e.changes, e.installs, e.setsAside, e.failed = finding.Reset, to.ID, changes, how.installs, true, err != nil
 	if how.afresh {
@@ -41,6 +43,17 @@ func wholly(s scan.Subject, to *checkpoint.Checkpoint, keepSettings bool) ([]*Ac
 	if to.SessionsRoot != "" && to.SessionsRoot != s.SessionRoot().Dir && slices.ContainsFunc(to.Files, checkpoint.Entry.IsOutsideHome) {
 		return nil, fmt.Errorf("checkpoint %s holds logs from %s, which is not this profile's sessions folder", to.ShortID(), to.SessionsRoot)
 	}
+	for _, e := range to.Files {
+		path := to.Target(e)
+		if !session.IsLogName(path) || e.Present {
+			continue
+		}
+		if beside, _ := session.LogsIn(filepath.Dir(path)); slices.ContainsFunc(beside, func(other string) bool {
+			return to.Entry(other) == nil && session.GenerationOf(other) > session.GenerationOf(path)
+		}) {
+			return nil, fmt.Errorf("the Harness has since continued %s in a newer file, so going back would split that session in two", filepath.Dir(path))
+		}
+	}
 	build := func(installs bool) *Action {
 		return restoreAll(s, to, restoration{installs: installs, keepSettings: keepSettings})
 	}
@@ -53,8 +66,8 @@ func wholly(s scan.Subject, to *checkpoint.Checkpoint, keepSettings bool) ([]*Ac
 		version, had := to.Packages[name]
 		return had && (installed == nil || installed.Version != version || now[name] != "" && now[name] != then[name])
 	})
-	switch {
-	case to.Entry(s.Modules()) != nil || !baseline.Manifest.Sound():
+	switch manifest := to.Entry(s.Manifest.File.Path); {
+	case to.Entry(s.Modules()) != nil || manifest == nil || !to.Restores(*manifest) || !baseline.Manifest.Sound():
 	case lacking:
 		return one(build(true)), nil
 	case to.IsHealthy() && !maps.Equal(then, now):

@@ -2,6 +2,7 @@ package recover
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -24,10 +25,12 @@ type Salvaged struct {
 	PromptsLost int `json:"promptsLost"`
 }
 
+var errWriter = errors.New("a Harness is running on this home and may be writing its session logs")
+
 // refuseWhileWritten fails if rewriting a log now could lose what a Harness is appending.
 func refuseWhileWritten(home harness.Home) error {
 	if pid, running := boot.Writer(home); running {
-		return fmt.Errorf("a Harness (pid %d) is running on this home and may be writing its session logs; stop it, and run this again", pid)
+		return fmt.Errorf("%w (pid %d); stop it, and run this again", errWriter, pid)
 	}
 	return nil
 }
@@ -90,7 +93,10 @@ func salvageLog(ctx context.Context, s scan.Subject, f finding.Finding) (*Action
 		steps = finding.Say("Steps: %s the old bytes stay in the pre-repair checkpoint.", steps)
 	}
 	if plan.Quarantine {
-		e.Kind = "quarantine-session-file"
+		if e.Kind = "quarantine-session-file"; plan.Turns.Lost+plan.Prompts.Lost > 0 {
+			e.Salvaged = &Salvaged{TurnsLost: plan.Turns.Lost, PromptsLost: plan.Prompts.Lost}
+			steps = finding.Say("At least %d turns and %d prompts leave the Harness with it.", plan.Turns.Lost, plan.Prompts.Lost).Then(steps)
+		}
 		return e.done(finding.Say("Move what cannot be used of session %s out of the sessions folder", name), steps), nil
 	}
 	e.Salvaged = &Salvaged{plan.Turns.Kept, plan.Turns.Lost, plan.Prompts.Kept, plan.Prompts.Lost}

@@ -135,14 +135,14 @@ func (t *transaction) record(changes []change, pin bool) error {
 		t.journal = checkpoint.Journal{FormatVersion: checkpoint.FormatVersion, Pid: os.Getpid(), Profile: t.profile, CheckpointID: saved.ID}
 	}
 	for _, c := range changes {
-		if entry := t.saved.Entry(c.path); entry != nil && !slices.Contains(t.journal.Touched, entry.RelativePath) {
+		if entry := t.saved.Entry(c.path); entry != nil && !entry.Touched {
 			t.saved.Drop(c.path) // the user may have saved it since the transaction began
 		}
 		if err := t.saved.Add(c.path, c.as); err != nil {
 			return err
 		}
-		if name := t.saved.Entry(c.path).RelativePath; !slices.Contains(t.journal.Touched, name) {
-			t.journal.Touched = append(t.journal.Touched, name)
+		if entry := t.saved.Entry(c.path); !entry.Touched {
+			entry.Touched, t.journal.Touched = true, append(t.journal.Touched, entry.RelativePath)
 		}
 	}
 	t.saved.Pinned = t.saved.Pinned || pin
@@ -197,7 +197,7 @@ func (t *transaction) rollBack() error {
 			touched, whole = slices.DeleteFunc(touched, func(name string) bool { return name == saved.Entry(path).RelativePath }), false
 		}
 	}
-	if err := putBack(saved, touched); err != nil {
+	if err := putBack(t.setup.Home, saved, touched); err != nil {
 		return fmt.Errorf("cannot put the files back; the next run will try again from checkpoint %s: %w", saved.ShortID(), err)
 	}
 	if err := checkpoint.CloseJournal(t.setup.Home); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -209,12 +209,19 @@ func (t *transaction) rollBack() error {
 	return saved.Remove()
 }
 
-func putBack(saved *checkpoint.Checkpoint, touched []string) error {
+func putBack(home harness.Home, saved *checkpoint.Checkpoint, touched []string) error {
 	changes, err := changesToRestore(saved, func(e checkpoint.Entry) bool { return slices.Contains(touched, e.RelativePath) })
+	if err != nil {
+		return err
+	}
+	changes = slices.DeleteFunc(changes, change.isIdle)
+	release, err := guardLogs(home, changes)
+	if err != nil {
+		return err
+	}
+	defer release()
 	for _, c := range changes {
-		if c.as != checkpoint.Content || !sameContent(c.before, c.after) {
-			err = errors.Join(err, c.perform())
-		}
+		err = errors.Join(err, c.perform())
 	}
 	return err
 }

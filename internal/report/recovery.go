@@ -74,7 +74,7 @@ func (p *Printer) outcome(out *recover.Outcome) {
 	}
 	p.verdict(out)
 	if run.CheckpointID != "" {
-		undo = append(undo, finding.Step{Why: finding.Say("To get all config files back as they were before this run:"), Command: finding.Doctor("", "rollback", checkpoint.Short(run.CheckpointID))})
+		undo = append(undo, finding.Step{Why: finding.Say("To undo all of this:"), Command: finding.Doctor("", "rollback", checkpoint.Short(run.CheckpointID))})
 	}
 	for _, step := range undo {
 		p.step("", step)
