@@ -78,7 +78,7 @@ func (s Subject) Logs(ctx context.Context, peers ...Subject) ([]session.Log, err
 			now = append(now, s.verdicts.drafted[&content[0]])
 		}
 	}
-	return session.Live(now), nil
+	return session.Live(root, now), nil
 }
 
 // checkSessions verifies each sessions folder once, however many profiles use it.

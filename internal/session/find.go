@@ -44,17 +44,17 @@ func findFiles(ctx context.Context, root Root) []*file {
 	return append(files, slices.Concat(found...)...)
 }
 
-// newestLogs is a session folder's logs of the highest generation. A Harness that upgrades a log leaves the old one behind.
+// newestLogs is a session folder's logs that Live would keep. A Harness that upgrades a log leaves the old one behind.
 // It never reads that again, but still refuses to list anything while it has the name of the other compression.
 func newestLogs(root Root, folder string) []*file {
 	entries, files := list(folder)
-	newest := 0
+	var live highest
 	for _, entry := range entries {
-		newest = max(newest, generation(entry.Name()))
+		live = live.with(root, generation(entry.Name()))
 	}
 	for _, entry := range entries {
 		name, claimed := entry.Name(), generation(entry.Name())
-		if claimed == newest || claimed >= 0 && root.ReadsLater(newest) && name != root.LogName(claimed) {
+		if live.has(claimed) || 0 <= claimed && claimed < live.read && root.ReadsLater(live.read) && name != root.LogName(claimed) {
 			files = append(files, statFile(filepath.Join(folder, name))...)
 		}
 	}

@@ -41,15 +41,31 @@ func LogsIn(folder string) (paths []string, err error) {
 	return paths, err
 }
 
-// Live leaves out each log that has a higher generation beside it.
-func Live(logs []Log) []Log {
-	newest := make(map[string]int, len(logs))
+// Overlooks reports whether this Harness passes a generation by. One of format 0 knows a single name, and after a
+// downgrade reads that log. Later ones take the highest generation for the live log even if they must refuse it.
+func (r Root) Overlooks(generation int) bool { return r.Generation == 0 && generation > 0 }
+
+// highest holds two generations of a folder: the highest of all, and the highest that the Harness reads.
+type highest struct{ present, read int }
+
+func (h highest) with(root Root, generation int) highest {
+	if h.present = max(h.present, generation); !root.Overlooks(generation) {
+		h.read = max(h.read, generation)
+	}
+	return h
+}
+
+func (h highest) has(generation int) bool { return generation == h.present || generation == h.read }
+
+// Live keeps, of each folder, the highest generation and the highest that this Harness reads.
+func Live(root Root, logs []Log) []Log {
+	live := make(map[string]highest, len(logs))
 	for _, log := range logs {
 		folder := filepath.Dir(log.Path)
-		newest[folder] = max(newest[folder], log.Generation)
+		live[folder] = live[folder].with(root, log.Generation)
 	}
 	return slices.DeleteFunc(slices.Clone(logs), func(log Log) bool {
-		return log.Problem != FlatLayout && log.Generation < newest[filepath.Dir(log.Path)]
+		return log.Problem != FlatLayout && !live[filepath.Dir(log.Path)].has(log.Generation)
 	})
 }
 

@@ -111,6 +111,7 @@ func TestTheHighestGenerationIsLive(t *testing.T) {
 		"older files":               {4, files{v0: junk, v3: junk, v4: sound}, verdicts{v4: session.Sound}},
 		"format 0 alone":            {4, files{v0: frames(headerLine + "\n")}, verdicts{v0: session.Sound}},
 		"past the Harness":          {3, files{v3: junk, v4: junk, plain: junk}, verdicts{v4: session.Unsupported}},
+		"after a downgrade":         {0, files{v0: junk, v3: junk, v4: sound}, verdicts{v0: session.Blocking, v4: session.Unsupported}},
 		"past the Doctor":           {5, files{v5: junk}, verdicts{v5: session.Unsupported}},
 		"never released":            {4, files{v1: junk}, verdicts{v1: session.Unsupported}},
 		"an older plain file":       {4, files{plain: junk, v4: sound}, verdicts{plain: session.Blocking, v4: session.Sound}},

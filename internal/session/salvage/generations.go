@@ -2,7 +2,6 @@ package salvage
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -14,60 +13,50 @@ import (
 func (s *source) isLater() bool { return s.generation > 0 }
 
 // planGenerations plans the files of one id, of which some have a later format. Two generations cannot be merged,
-// so one is chosen, and every file of the others is set aside.
+// so the highest is chosen, wherever it lies. A file with nothing in it counts only in the session's own folder.
 func (p *planner) planGenerations(files []*source) error {
-	weight := func(s *source) int {
-		switch {
-		case s.header.fields != nil && p.isAtHome(s):
-			return 2
-		case s.header.fields != nil || len(s.lines) > 0:
-			return 1
+	newest := -1
+	for _, s := range files {
+		belongsThere := func(other *source) bool { return other.header.fields != nil && p.homeOf(other) == filepath.Dir(s.path) }
+		if s.header.fields != nil || len(s.lines) > 0 || slices.ContainsFunc(files, belongsThere) {
+			newest = max(newest, s.generation)
 		}
-		return 0
 	}
-	slices.SortFunc(files, func(a, b *source) int {
-		return cmp.Or(cmp.Compare(weight(b), weight(a)), cmp.Compare(b.generation, a.generation), byClaim(a, b))
-	})
-	chosen := slices.DeleteFunc(slices.Clone(files), func(s *source) bool { return s.generation != files[0].generation })
-	if len(chosen) < len(files) {
-		p.notes.lose(removedRival)
+	slices.SortFunc(files, byClaim)
+	if newest != 0 {
+		return p.planLater(files, newest)
 	}
-	if !files[0].isLater() {
-		return p.planSession(chosen)
-	}
-	return p.planLater(chosen)
+	p.notes.lose(removedRival)
+	return p.planSession(slices.DeleteFunc(slices.Clone(files), (*source).isLater))
 }
 
-// planLater keeps the first file that can be mended, or a copy that goes on from it.
-func (p *planner) planLater(files []*source) error {
+// planLater keeps the first file of a generation that can be mended, or a copy that goes on from it.
+// It keeps none if one that cannot be mended went further, since stale history would then pass for the whole.
+func (p *planner) planLater(files []*source, generation int) error {
 	var best *mended
-	all := make([]*mended, len(files))
-	for i, s := range files {
-		var err error
-		if all[i], err = p.mend(s); err != nil {
+	var broken []*source
+	mends := map[*source]*mended{}
+	for _, s := range files {
+		if s.generation != generation {
+			continue
+		}
+		m, err := p.mend(s)
+		if err != nil {
 			return err
 		}
-		if m := all[i]; m != nil && (best == nil || len(m.lines) > len(best.lines) && m.startsWith(best)) {
+		if mends[s] = m; m == nil {
+			broken = append(broken, s)
+		} else if best == nil || len(m.lines) > len(best.lines) && m.startsWith(best) {
 			best = m
 		}
 	}
-	if best == nil {
+	if best == nil || slices.ContainsFunc(broken, best.from.endsBefore) {
 		p.notes.lose(beyondRepair)
 		p.plan.Sessions = append(p.plan.Sessions, files[0].id)
+		p.countLost(extentOf(withOlder(files)))
 		return nil
 	}
-	older := best.from.older
-	for _, m := range all {
-		switch {
-		case m == best:
-		case m == nil || !best.startsWith(m):
-			p.notes.lose(removedRival)
-		default:
-			p.notes.add(removedCopy)
-			p.notes.lossy = p.notes.lossy || m.notes.lossy && len(m.lines) == len(best.lines)
-			older = slices.Concat(older, m.from.older)
-		}
-	}
+	p.countLost(extentOf(files).beyond(extentOf([]*source{best.from})))
 	if usable := []session.Verdict{session.Sound, session.Heals}; best.path == best.from.path && slices.Contains(usable, best.asItIs) {
 		p.stay[best.path] = true
 	} else {
@@ -77,7 +66,27 @@ func (p *planner) planLater(files []*source) error {
 		p.plan.Prompts.add(best.prompts)
 		p.notes.merge(best.notes)
 	}
+	older := best.from.older
+	for _, s := range files {
+		switch m := mends[s]; {
+		case m == best:
+		case s.generation < generation && filepath.Dir(s.path) == filepath.Dir(best.path):
+			older = slices.Concat(older, s.older, []string{s.path})
+		case m == nil || !best.startsWith(m):
+			p.notes.lose(removedRival)
+		default:
+			p.notes.add(removedCopy)
+			p.notes.lossy = p.notes.lossy || m.notes.lossy && len(m.lines) == len(best.lines)
+			older = slices.Concat(older, s.older)
+		}
+	}
 	return p.carryOlder(older, best)
+}
+
+func (p *planner) countLost(gone extent) {
+	p.plan.Turns.Lost += gone.turns
+	p.plan.Prompts.Lost += gone.prompts
+	p.notes.lossy = p.notes.lossy || gone != extent{}
 }
 
 // carryOlder keeps one file of each older generation beside the live log, under the name that suits the compression.
@@ -128,6 +137,7 @@ func (p *planner) olderThan(s *source) ([]string, error) {
 		return nil, nil
 	}
 	paths, err := session.LogsIn(filepath.Dir(s.path))
+	paths = slices.DeleteFunc(paths, func(path string) bool { return p.root.Overlooks(session.GenerationOf(path)) })
 	if slices.ContainsFunc(paths, func(path string) bool { return session.GenerationOf(path) > s.generation }) {
 		return nil, errors.New("a newer log has appeared beside it; run this again")
 	}
@@ -138,4 +148,12 @@ func (p *planner) olderThan(s *source) ([]string, error) {
 func (p *planner) isAtHome(s *source) bool {
 	beside := filepath.Join(filepath.Dir(s.path), p.root.LogName(s.generation))
 	return !p.isFlat(s.path) && p.verify(beside, p.frameLines([]line{s.header})).Problem != session.Misplaced
+}
+
+// homeOf is the folder in which a file with a header belongs.
+func (p *planner) homeOf(s *source) string {
+	if p.isAtHome(s) {
+		return filepath.Dir(s.path)
+	}
+	return filepath.Dir(session.PathFor(p.root, s.id, s.header.fields.text("cwd")))
 }

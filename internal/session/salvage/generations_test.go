@@ -174,7 +174,7 @@ func TestALaterLogPastTheLimitsIsNotCut(t *testing.T) {
 	}
 }
 
-func TestFormat0NeitherRevivesNorIsBuried(t *testing.T) {
+func TestFormat0NeverRevives(t *testing.T) {
 	for name, c := range map[string]struct {
 		live func(migrated) []byte
 		kept bool
@@ -185,11 +185,6 @@ func TestFormat0NeitherRevivesNorIsBuried(t *testing.T) {
 		m := newMigrated(t, 5, false)
 		m.putAll(m.folder, c.live(m))
 		m.put(filepath.Join(m.folder+"-copy", m.root.LogName(0)), m.older[m.root.LogName(0)])
-		m.root.Generation = 0
-		if _, err := m.repair(); !errors.Is(err, salvage.ErrOtherVersion) {
-			t.Errorf("%s, under a Harness of format 0: %v", name, err)
-		}
-		m.root.Generation = 4
 		if plan := m.mustRepair(); !plan.Quarantine || plan.Lossless || (m.kept(plan) != nil) != c.kept {
 			t.Errorf("%s: %q", name, plan.Steps)
 		}
@@ -198,7 +193,7 @@ func TestFormat0NeitherRevivesNorIsBuried(t *testing.T) {
 	m := newMigrated(t, 5, false)
 	m.put(filepath.Join(m.folder, m.root.LogName(0)), m.older[m.root.LogName(0)])
 	m.putAll(m.folder+"-copy", m.live.Bytes())
-	if plan := m.mustRepair(); !plan.Quarantine || len(plan.Remove) != 3 || len(m.logsIn(m.folder)) != 1 {
+	if plan := m.mustRepair(); !plan.Lossless || len(plan.Remove) != 3 || m.kept(plan) == nil {
 		t.Errorf("a later copy: removes %q: %q", plan.Remove, plan.Steps)
 	}
 }

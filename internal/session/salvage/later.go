@@ -30,9 +30,8 @@ func (p *planner) mend(s *source) (*mended, error) {
 	if s.header.fields == nil {
 		return nil, nil
 	}
-	folder := filepath.Dir(s.path)
-	if !p.isAtHome(s) {
-		folder = filepath.Dir(session.PathFor(p.root, s.id, s.header.fields.text("cwd")))
+	folder := p.homeOf(s)
+	if folder != filepath.Dir(s.path) {
 		m.notes.add(movedLog)
 	}
 	m.path, m.data = filepath.Join(folder, p.root.LogName(s.generation)), s.data

@@ -35,7 +35,7 @@ type Plan struct {
 	Lossless bool
 	// Quarantine means that nothing could be saved, or that the file is a redundant copy. Write is then empty.
 	Quarantine bool
-	// Turns and Prompts count over the logs in Write.
+	// Turns and Prompts count over the logs in Write. In a later format, Lost also counts what only the files set aside hold.
 	Turns, Prompts Tally
 	Sessions       []string // ids whose cache records are now stale
 	Steps          []string // what was done, in fixed English phrases that never come from a log
@@ -66,7 +66,8 @@ type planner struct {
 // Repair plans the repair of a log. all is the verdict on every log under the root.
 // Files with one id get one plan, whichever of them is asked about.
 func Repair(root session.Root, log session.Log, all []session.Log, hints Hints) (*Plan, error) {
-	p := &planner{root: root, all: session.Live(all), hints: hints, plan: Plan{Write: map[string][]byte{}}, stay: map[string]bool{}}
+	p := &planner{root: root, hints: hints, plan: Plan{Write: map[string][]byte{}}, stay: map[string]bool{}}
+	p.all = slices.DeleteFunc(session.Live(root, all), func(log session.Log) bool { return root.Overlooks(log.Generation) && !p.isFlat(log.Path) })
 	supersedes := func(live session.Log) bool {
 		return live.Generation > log.Generation && filepath.Dir(live.Path) == filepath.Dir(log.Path) && !p.isFlat(log.Path)
 	}

@@ -73,7 +73,41 @@ func (p *planner) read(log session.Log) (*source, error) {
 		return nil, err
 	}
 	s.id = cmp.Or(s.header.fields.text("id"), p.idByName(log.Path))
+	if s.header.fields == nil && !s.isLater() {
+		s.id = cmp.Or(p.originalOf(s), s.id)
+	}
 	return s, nil
+}
+
+// originalOf is the id of the session that a file without a header was copied from, if any:
+// its name goes on from that id, as in ID-bak, and the two share a message.
+func (p *planner) originalOf(s *source) string {
+	for _, log := range p.all {
+		if log.ID == "" || log.ID == s.id || !strings.HasPrefix(s.id, log.ID) {
+			continue
+		}
+		original, err := glance(log.Path)
+		if err != nil {
+			continue
+		}
+		known := original.messages()
+		for message := range s.messages() {
+			if known[message] {
+				return log.ID
+			}
+		}
+	}
+	return ""
+}
+
+// glance reads a file only for comparison.
+func glance(path string) (*source, error) {
+	data, err := readLog(path)
+	if err != nil {
+		return nil, err
+	}
+	found, err := examine(data)
+	return &source{findings: found, generation: session.GenerationOf(path)}, err
 }
 
 // gather reads a log and every file that competes with it for an id or a place, and groups them by session.
