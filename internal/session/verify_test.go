@@ -61,7 +61,7 @@ func TestLayout(t *testing.T) {
 		{"an empty namesake", files{usual: sound, "p/s/session.jsonl.zstd": nil},
 			problems{usual: session.HiddenTwin, "p/s/session.jsonl.zstd": session.Empty}, "load"},
 		{"generations", files{usual: sound, "p/t/session.jsonl.zstd": nil, "p/t/session.v4.jsonl.zstd": nil, "p/t/session.v10.jsonl.zstd": nil},
-			problems{usual: "", "p/t/session.v10.jsonl.zstd": session.OtherVersion}, ""},
+			problems{usual: "", "p/t/session.jsonl.zstd": session.Empty, "p/t/session.v10.jsonl.zstd": session.OtherVersion}, ""},
 	}
 	var questions []lab.SessionQuestion
 	for _, c := range cases {
