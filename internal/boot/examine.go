@@ -38,6 +38,8 @@ type Options struct {
 	Timeout time.Duration
 	// Isolate finds a culprit by experiment when the Harness names none, or may have named a victim.
 	Isolate bool
+	// RepairFollows says that a culprit's repair will be booted next, which confirms the blame at no extra cost.
+	RepairFollows bool
 	// ProbeModel has the Harness send one tiny request to its model. No other trial ever reaches a model.
 	ProbeModel bool
 	// Progress hears what is being done.

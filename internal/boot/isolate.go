@@ -104,6 +104,9 @@ func (inv *investigation) convict(ctx context.Context, suspects, absent []suspec
 		inv.blameFirst(v.suspects)
 		blamed := v.suspects[0]
 
+		if inv.RepairFollows && len(guilty) == 1 && inv.namedRow(v) != nil {
+			return append(verdicts, v), true, nil // the Harness names it, and it fails with no other plugin there
+		}
 		if failure, err = inv.boot(ctx, append(slices.Clone(absent), blamed)); err != nil {
 			return nil, false, err
 		}
@@ -156,13 +159,21 @@ func (inv *investigation) waited(id string) bool {
 	return false
 }
 
+// namedRow is the row of the blamed suspect that the Harness itself reported as failing, or nil.
+func (inv *investigation) namedRow(v verdict) *harness.Row {
+	for _, failure := range readCrash(v.failure.output).rows {
+		if row := findRow(inv.Subject, failure.id, failure.name); slices.Contains(v.suspects[0].rows, row) {
+			return row
+		}
+	}
+	return nil
+}
+
 // guiltyRow narrows a bundle of several rows down to one. It is nil where the bundle does harm even with all its rows off.
 func (inv *investigation) guiltyRow(ctx context.Context, v verdict) (*harness.Row, error) {
 	rows := v.suspects[0].rows
-	for _, failure := range readCrash(v.failure.output).rows {
-		if row := findRow(inv.Subject, failure.id, failure.name); slices.Contains(rows, row) {
-			return row, nil
-		}
+	if row := inv.namedRow(v); row != nil {
+		return row, nil
 	}
 	if len(rows) == 0 || len(inv.varied.Awaited) > 0 {
 		return nil, nil

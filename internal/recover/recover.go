@@ -67,7 +67,7 @@ func Recover(ctx context.Context, setup harness.Setup, profile string, options O
 
 // execute wraps a way of choosing actions in the lock, the first diagnosis and the transaction.
 func execute(ctx context.Context, setup harness.Setup, profile string, options Options, choose func(*run, context.Context) (keep bool, err error)) (*Outcome, error) {
-	options.Boot.Isolate = true
+	options.Boot.Isolate, options.Boot.RepairFollows = true, true
 	r := &run{
 		Options: options, setup: setup, examiner: boot.NewExaminer(options.Boot), planned: time.Now(),
 		tx:      transaction{setup: setup, profile: profile, online: options.Online},
