@@ -53,7 +53,7 @@ func TestReservedNamesEqualTheHarness(t *testing.T) {
 
 func TestProfilesAreFoldersWithProfileFiles(t *testing.T) {
 	home := Home(t.TempDir())
-	for _, file := range []string{"web/package.json", "工作/cordis.patch.yml", "node_modules/package.json", "notes/todo.txt", "stray.txt"} {
+	for _, file := range []string{"web/package.json", "工作/cordis.yml", "old/cordis.patch.yml", "node_modules/package.json", "notes/todo.txt", "stray.txt"} {
 		write(t, home.Path("profiles", file), "")
 	}
 	if got := home.Profiles(); !slices.Equal(got, []string{"web", "工作"}) {

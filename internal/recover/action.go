@@ -57,6 +57,8 @@ type Action struct {
 	Shown bool            `json:"-"`
 
 	changes []change
+	// key is the dotted path of the one config key that the action edits, if it is that narrow.
+	key string
 	// onlyIf, unless nil, is a larger action that must be seen to work before this one is worth a trial.
 	onlyIf *Action
 	// installs says that pnpm must run after the changes.

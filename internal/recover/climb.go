@@ -79,11 +79,11 @@ ladder:
 			if action.onlyIf != nil {
 				if next, err := r.try(ctx, action.onlyIf, true); err != nil {
 					return err
-				} else if !r.clears(f, next) {
+				} else if !r.clears(f, action.onlyIf, next) {
 					continue
 				}
 			}
-			taken, declined, err := r.attempt(ctx, action, func(next state) bool { return r.clears(f, next) })
+			taken, declined, err := r.attempt(ctx, action, func(next state) bool { return r.clears(f, action, next) })
 			if taken {
 				r.out.Confirmation = slices.DeleteFunc(r.out.Confirmation, func(a *Action) bool { return a.Cause.Identity() == f.Identity() })
 			}
@@ -144,7 +144,7 @@ func sameAs(f finding.Finding) func(finding.Finding) bool {
 }
 
 // clears reports whether a fault is gone in the next state, not merely hidden or renamed.
-func (r *run) clears(f finding.Finding, next state) bool {
+func (r *run) clears(f finding.Finding, by *Action, next state) bool {
 	if slices.ContainsFunc(next.issues, sameAs(f)) {
 		return false
 	}
@@ -160,11 +160,15 @@ func (r *run) clears(f finding.Finding, next state) bool {
 	if next.boot.Proved {
 		return true
 	}
+	edited := by.key
+	if edited == "" && f.Code == finding.ConfigRejected && len(f.Names) > 0 {
+		edited = f.Names[0]
+	}
 	blamesNobody := f.Row == "" && f.Package == "" && f.File == ""
 	return !blamesNobody && !slices.ContainsFunc(next.issues, func(other finding.Finding) bool {
-		// A schema reports one bad key at a time.
-		nextKey := f.Code == finding.ConfigRejected && other.Code == finding.ConfigRejected && len(f.Names) > 0 &&
-			!slices.ContainsFunc(r.out.Found, sameAs(other)) && !slices.ContainsFunc(other.Names, func(key string) bool { return strings.HasPrefix(f.Names[0], key+".") })
+		// A schema reports one bad key at a time. One that it has not named before, and that we did not just edit, is a further fault.
+		nextKey := other.Code == finding.ConfigRejected && edited != "" && len(other.Names) > 0 && !slices.ContainsFunc(r.out.Found, sameAs(other)) &&
+			!strings.HasPrefix(edited+".", other.Names[0]+".")
 		sameCulprit := f.Row != "" && other.Row == f.Row || f.Package != "" && other.Package == f.Package && (f.Row == "" || other.Row == "")
 		fromScan := slices.ContainsFunc(next.static.Findings, sameAs(other))
 		return fromScan && other.StopsBoot() || !fromScan && sameCulprit && !nextKey

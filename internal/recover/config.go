@@ -44,7 +44,7 @@ func (k configKey) value() *yamlfile.Node { return k.parent.Get(k.key) }
 func (k configKey) repair(kind string, title, why finding.Text) func([]byte, error) *Action {
 	return func(content []byte, err error) *Action {
 		e := newEdit(k.Subject, ChangeOne, kind)
-		e.Target, e.setsAside = k.row.ID(), k.value() != nil
+		e.Target, e.key, e.setsAside = k.row.ID(), k.path, k.value() != nil
 		e.write(k.layer.File.Path)(content, err)
 		return e.done(title, why.Then(finding.Say("The plugin stays on.")))
 	}
