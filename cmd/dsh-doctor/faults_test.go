@@ -398,7 +398,9 @@ func TestWarnings(t *testing.T) {
 func TestWarningsAboutPackages(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	copyOf := func(name string) string { return "file:" + w.Pack(lab.Plugin{Name: name, Version: "0.0.9", Plain: true}) }
+	copyOf := func(name string) string {
+		return "file:" + w.Pack(lab.Plugin{Name: name, Version: "0.0.9", Plain: true})
+	}
 	w.Add(lab.Plugin{Name: "dsh-bulky", Client: page("dsh-bulky", ""), Manifest: map[string]any{
 		"exports":      map[string]string{".": "./lib/index.js", "./client": "./lib/client.js"},
 		"dependencies": map[string]string{"@deepseek-ai/dsh-tools": copyOf("@deepseek-ai/dsh-tools"), "@deepseek-ai/dsh-home-paths": copyOf("@deepseek-ai/dsh-home-paths")},

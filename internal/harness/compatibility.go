@@ -24,7 +24,9 @@ func (p *Profile) Refusal(pkg *Package) *Refusal {
 		return nil
 	}
 	// WSL counts as a platform of its own, which only a boot can tell.
-	isHere := func(platform string) bool { return platform == Platform() || platform == "wsl" && Platform() == "linux" }
+	isHere := func(platform string) bool {
+		return platform == Platform() || platform == "wsl" && Platform() == "linux"
+	}
 	if platforms := pkg.Texts("dsh", "bundle", "platforms"); dialect.GatesPlatforms && platforms != nil && !slices.ContainsFunc(platforms, isHere) {
 		return &Refusal{Field: []any{"dsh", "bundle", "platforms"}}
 	}
