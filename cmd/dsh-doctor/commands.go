@@ -1,13 +1,10 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/harness"
@@ -36,7 +33,10 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.dsh, "dsh", "", "the Harness to use: its dsh command or its package folder")
 	_ = root.RegisterFlagCompletionFunc("profile", complete(func(home harness.Home) []string { return home.Profiles() })) // the flag exists
 
-	root.AddCommand(a.scanCommand(), a.recoverCommand(), a.bootCommand(), a.launchCommand(), a.checkpointCommand(), a.rollbackCommand(), a.enableCommand(), a.sessionsCommand(), a.explainCommand())
+	root.AddCommand(
+		a.scanCommand(), a.recoverCommand(), a.bootCommand(), a.launchCommand(), a.watchCommand(), a.tryCommand(),
+		a.checkpointCommand(), a.rollbackCommand(), a.enableCommand(), a.sessionsCommand(), a.explainCommand(), a.reportCommand(),
+	)
 	return root
 }
 
@@ -65,25 +65,6 @@ func needs(what string) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-func (a *app) scanCommand() *cobra.Command {
-	var all bool
-	cmd := &cobra.Command{
-		Use: "scan", Short: "Check the Harness by reading: changes nothing and runs no plugin", Args: cobra.NoArgs,
-		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
-			if all {
-				a.profile = ""
-			}
-			report, err := doctor.Scan(cmd.Context(), setup, a.profile, a.bootOptions(cmd).Port, a.online)
-			return report, err == nil && a.fails(report.Issues), err
-		}),
-	}
-	cmd.Flags().BoolVar(&all, "all-profiles", false, "scan every profile, which is the default without --profile")
-	cmd.Flags().BoolVar(&a.online, "online", false, "also run the checks that use the network")
-	a.portFlag(cmd)
-	a.strictFlag(cmd)
-	return cmd
 }
 
 func (a *app) recoverCommand() *cobra.Command {
@@ -120,42 +101,6 @@ func (a *app) bootCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&markHealthy, "mark-healthy", false, "save a healthy checkpoint if the boot passes, which is the default without --isolate")
 	a.bootFlags(cmd, "timeout")
 	a.strictFlag(cmd)
-	return cmd
-}
-
-func (a *app) launchCommand() *cobra.Command {
-	var autoRecover bool
-	cmd := &cobra.Command{
-		Use: "launch [flags] [-- Harness arguments]", Short: "Run the Harness, and diagnose it if it fails to start",
-		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
-			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-				return nil, false, errors.New("put the Harness's own arguments after --")
-			}
-			arguments := boot.ParseArguments(append([]string{"--profile", a.profileOrDefault()}, args...))
-			if err := harness.CheckProfileName(arguments.Profile); err != nil {
-				return nil, false, err
-			}
-			options := doctor.LaunchOptions{Boot: a.bootOptions(cmd), Stdout: os.Stdout, Show: func(result any) {
-				a.console.Clear()
-				a.console.Text(result)
-			}}
-			if a.json {
-				options.Stdout = os.Stderr
-			}
-			if autoRecover {
-				options.Recover = &recover.Options{Yes: true, Online: a.online, AllowUntested: a.allowUntested}
-			}
-			launched, err := doctor.Launch(cmd.Context(), setup, arguments, options)
-			if err == nil {
-				a.status = launched.ExitCode
-			}
-			return launched, false, err
-		}),
-	}
-	cmd.Flags().BoolVar(&autoRecover, "auto-recover", false, "if the boot fails, repair as recover --yes does, and start again")
-	a.onlineFlag(cmd)
-	a.untestedFlag(cmd)
-	a.timeoutFlag(cmd, "boot-timeout")
 	return cmd
 }
 

@@ -38,6 +38,8 @@ func (p *Printer) Text(result any) {
 		p.outcome(result)
 	case *recover.RolledBack:
 		p.rolledBack(result)
+	case *doctor.Tried:
+		p.tried(result)
 	}
 }
 

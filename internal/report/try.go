@@ -1,0 +1,5 @@
+package report
+
+import "dsh-doctor/internal/doctor"
+
+func (p *Printer) tried(*doctor.Tried) {}
