@@ -33,6 +33,7 @@ type app struct {
 }
 
 // handler does a command's work, and returns its result and whether that counts as a failure.
+// One that prints for itself returns no result.
 type handler func(cmd *cobra.Command, setup harness.Setup, args []string) (result any, failed bool, err error)
 
 // handle finds the Harness, runs the handler and prints its result.
@@ -59,7 +60,7 @@ func (a *app) handle(work handler) func(*cobra.Command, []string) error {
 		if failed {
 			a.status = exitUnhealthy
 		}
-		if a.json {
+		if a.json && result != nil {
 			return a.stdout.JSON(result)
 		}
 		a.stdout.Text(result)
