@@ -105,7 +105,7 @@ func (w *watcher) settle(ctx context.Context, kinds watch.Kinds) (seen sighting,
 		if seen.partial {
 			continue
 		}
-		doubt := w.memory.doubt(seen)
+		doubt := w.memory.doubt(seen, kinds)
 		if more = w.files.Within(ctx, doubt); more == 0 {
 			break
 		}

@@ -7,6 +7,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/scan"
+	"dsh-doctor/internal/watch"
 )
 
 // The events of a watch.
@@ -85,16 +86,19 @@ func (m *watchMemory) changedFiles(seen sighting) []string {
 	return files
 }
 
-// doubt is how long to wait before raising an alarm that may be about a save or a build under way.
-func (m *watchMemory) doubt(seen sighting) (wait time.Duration) {
+// doubt is how long to wait before raising an alarm that may be about a save, a build or an install under way.
+func (m *watchMemory) doubt(seen sighting, kinds watch.Kinds) (wait time.Duration) {
 	if !slices.ContainsFunc(m.added(seen), matters) {
 		return 0
+	}
+	if kinds&installedPackages != 0 {
+		wait = restAfterInstall // dsh updates the bundle list only after pnpm has ended
 	}
 	for path, then := range m.stamps {
 		if now := stampOf(path); then.exists && !now.exists {
 			return restAfterRemoval
 		} else if now != then && now.exists && now.size == 0 {
-			wait = restAfterEmptied
+			wait = max(wait, restAfterEmptied)
 		}
 	}
 	return wait
