@@ -7,7 +7,7 @@ build:
 
 # The first run installs a real Harness; `go test -short ./...` does without one.
 # No cached results: Go cannot see that a test depends on the programs that it starts.
-test:
+test: node_modules/.package-lock.json
 	go test -count=1 -timeout=40m ./...
 
 lint: node_modules/.package-lock.json

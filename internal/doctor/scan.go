@@ -17,7 +17,9 @@ import (
 // Only online lets it leave this machine.
 func Scan(ctx context.Context, setup harness.Setup, profile string, port int, online bool) (*scan.Report, error) {
 	names := []string{profile}
-	if profile == "" {
+	if setup.Checkout != nil {
+		names = setup.Checkout.Profiles
+	} else if profile == "" {
 		names = setup.Home.Profiles()
 	}
 	report, subjects, err := scan.Profiles(ctx, setup, names)
@@ -25,7 +27,7 @@ func Scan(ctx context.Context, setup harness.Setup, profile string, port int, on
 		return nil, err
 	}
 	for _, s := range subjects {
-		if listens := s.Port(port); listens != 0 {
+		if listens := s.Port(port); listens != 0 && setup.Checkout == nil {
 			var own, others []finding.Finding
 			for _, f := range report.Issues {
 				if f.Profile == "" || f.Profile == s.Name {

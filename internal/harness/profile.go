@@ -51,7 +51,7 @@ func (b *Bundle) Sound() bool {
 
 // Load reads and composes the named profile.
 func (s Setup) Load(name string) *Profile {
-	p := &Profile{Setup: s, Name: name, Dir: s.Home.ProfileDir(name), finder: finder{draft: s.Draft}, packages: map[string]*Package{}, modules: map[string]Module{}}
+	p := &Profile{Setup: s, Name: name, Dir: s.profileDir(name), finder: finder{draft: s.Draft}, packages: map[string]*Package{}, modules: map[string]Module{}}
 	p.Manifest = ParseManifest(s.Read(p.Path(ManifestName)))
 	oldHeadless := name == "headless" && slices.Equal(p.Manifest.Bundles, []string{BaseBundle, WebBundle, HeadlessBundle})
 	if p.Manifest.File.Missing() || oldHeadless {

@@ -28,6 +28,8 @@ type Setup struct {
 	// Overlays are the files given with --patch.
 	Overlays []string
 	Draft    Draft
+	// Checkout is nil unless the files are a copy in a repository.
+	Checkout *Checkout
 	// CacheDir keeps verdicts on session logs. Empty means no cache.
 	CacheDir string
 	// ReadProgress, unless nil, hears how much of the session logs has been read.

@@ -1,7 +1,6 @@
 package recover
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -9,8 +8,6 @@ import (
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
-	"dsh-doctor/internal/harness"
-	"dsh-doctor/internal/redact"
 	"dsh-doctor/internal/scan"
 )
 
@@ -111,24 +108,6 @@ func verify(end state) *Verification {
 	return v
 }
 
-// remember keeps the last runs in history.json, newest first, in the original tool's layout.
-func remember(setup harness.Setup, run Run) error {
-	const kept = 20
-	path := setup.Home.DoctorDir("history.json")
-	var earlier []json.RawMessage
-	_ = json.Unmarshal(setup.Read(path).Data, &earlier) // an unreadable history starts afresh
-	encoded, err := json.Marshal(run)
-	if err != nil {
-		return err
-	}
-	// People paste this file into bug reports.
-	filter := redact.New()
-	filter.Alias(string(setup.Home), "$DSH_HOME")
-	filter.HidePaths()
-	runs := []json.RawMessage{filter.JSON(encoded)}
-	return checkpoint.WriteJSON(path, append(runs, earlier[:min(len(earlier), kept-1)]...))
-}
-
 // conclude fills in the outcome.
 func (r *run) conclude(kept bool) {
 	out, end := r.out, r.now
@@ -197,5 +176,5 @@ func (r *run) keepRecords(kept bool) error {
 			r.out.Report.Drop(finding.NoCheckpoint)
 		}
 	}
-	return errors.Join(checkpoint.Prune(r.setup.Home, r.now.Name), remember(r.setup, r.out.Run))
+	return errors.Join(checkpoint.Prune(r.setup.Home, r.now.Name), remember(r.setup, Record{r.out.Run, r.failure()}))
 }

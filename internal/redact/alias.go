@@ -25,6 +25,14 @@ func (f *Filter) Alias(dir, name string) {
 	}
 }
 
+// Rename is Alias for a folder that may already have one.
+func (f *Filter) Rename(dir, name string) {
+	f.mu.Lock()
+	f.aliases = slices.DeleteFunc(f.aliases, func(a alias) bool { return slices.Equal(a.parts, pathParts(dir)) })
+	f.mu.Unlock()
+	f.Alias(dir, name)
+}
+
 func (f *Filter) addAlias(dir, name string) {
 	a := alias{parts: pathParts(dir), name: name, windows: driveLength(dir) > 0 || strings.HasPrefix(dir, `\\`)}
 	if a.windows && len(a.parts) > 1 || strings.HasPrefix(dir, "/") && len(a.parts) > 0 {

@@ -6,6 +6,7 @@
 package redact
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -19,6 +20,8 @@ type Filter struct {
 	learned   literals
 	aliases   []alias
 	hidePaths bool
+	hideUser  bool
+	userNames *regexp.Regexp
 }
 
 // New returns a filter that knows secrets by their shape alone and leaves paths as they are.
@@ -45,6 +48,9 @@ func (f *Filter) String(s string) string {
 		if s == before {
 			break
 		}
+	}
+	if f.hideUser {
+		s = f.withoutUser(s)
 	}
 	return s
 }

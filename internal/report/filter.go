@@ -2,39 +2,40 @@ package report
 
 import (
 	"os"
-	"strings"
+	"path/filepath"
 
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/redact"
 )
 
-// Teach gives a filter the secrets of a setup, so that they are masked even where a plugin prints one bare, and the names for its folders.
+// Teach gives a filter the secrets of a setup, and the names for its folders.
 func Teach(filter *redact.Filter, setup harness.Setup) {
-	filter.Alias(setup.Project, "<project>")
-	if user, err := os.UserHomeDir(); err == nil {
-		filter.Alias(user, "~")
-	}
-	if setup.Install != nil {
-		filter.Alias(setup.Install.Root(), "<installation>")
-	}
-	filter.Alias(string(setup.Home), "$DSH_HOME")
+	setup.TeachFolders(filter)
+	setup.TeachSecrets(filter)
+}
 
-	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); redact.IsSecret(name, value) {
-			filter.Learn(value)
-		}
+// TeachCheckout adds a checkout's secrets, and has its files shown relative to the working folder where they lie below it.
+func TeachCheckout(filter *redact.Filter, cwd string, setup harness.Setup) {
+	setup.TeachSecrets(filter)
+	if isPublicBelow(cwd, setup.Checkout.Dir) {
+		filter.Rename(cwd, ".")
+	} else {
+		filter.Alias(setup.Checkout.Dir, "<checkout>")
 	}
-	// Every value in the credentials file is a secret, whatever its name and however broken the file.
-	for line := range strings.Lines(string(setup.Read(setup.Home.Path(harness.CredentialsName)).Data)) {
-		if _, value, found := strings.Cut(line, ":"); found {
-			filter.Learn(strings.Trim(value, " \t\r\n'\""))
-		}
-	}
-	files := append(setup.Dotenvs(), setup.Home.Path(harness.CredentialsName), setup.Home.Path(harness.SettingsName), setup.Home.Path(harness.PatchName))
-	for _, name := range setup.Home.Profiles() {
-		files = append(files, setup.Home.Path("profiles", name, harness.PatchName))
-	}
-	for _, path := range files {
-		filter.LearnFrom(setup.Read(path).Data)
-	}
+}
+
+// isPublicBelow reports whether path lies below dir, and the way there does not spell out the user's folder.
+func isPublicBelow(dir, path string) bool {
+	_, below := harness.Within(dir, path)
+	user, _ := os.UserHomeDir() // without one, there is none to spell out
+	toUser, aboveUser := harness.Within(dir, user)
+	_, usersOwn := harness.Within(user, path)
+	return below && (!aboveUser || toUser == "." || !usersOwn)
+}
+
+// Anonymize readies a filter for text that the user will publish.
+func Anonymize(filter *redact.Filter) {
+	user, _ := os.UserHomeDir() // the variables still name the account
+	filter.HidePaths()
+	filter.HideUser(filepath.Base(user), os.Getenv("USER"), os.Getenv("LOGNAME"), os.Getenv("USERNAME"), os.Getenv("SUDO_USER"))
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,23 +46,45 @@ func (p *Printer) Text(result any) {
 
 func (p *Printer) scan(report *scan.Report) {
 	env := report.Environment
-	if env.DshVersion != "" && len(report.Profiles) > 0 {
+	if (env.DshVersion != "" || env.Checkout) && len(report.Profiles) > 0 {
 		var names []string
 		for _, profile := range report.Profiles {
 			names = append(names, profile.Name)
 		}
-		p.say("", p.faint, finding.Say("Harness %s (%s), Node.js %s, profile %s", env.DshVersion, env.DshOrigin, env.Node, finding.List(names)))
+		heading := finding.Say("Harness %s (%s), Node.js %s, profile %s", env.DshVersion, env.DshOrigin, env.Node, finding.List(names))
+		if env.Checkout {
+			heading = finding.Say("Profile %s in %s, by the rules of Harness %s", finding.List(names), env.DshHome, cmp.Or(env.DshVersion, env.SupportedDsh))
+		}
+		p.say("", p.faint, heading)
 		p.blank()
 	}
 	p.findings(report.Issues)
-	checks := finding.Say("%d checks passed", report.Checks.Passed)
-	if report.Checks.Skipped > 0 {
-		checks = finding.Say("%s, %d skipped until this is fixed", checks, report.Checks.Skipped)
+	if notes := gapNotes(report); notes != nil {
+		for _, note := range notes {
+			p.say("", p.plain, note.reason)
+			for _, names := range note.names() {
+				p.say(indent, p.faint, names)
+			}
+		}
+		p.blank()
 	}
-	p.say("", p.verdictStyle(report.Summary), finding.Say("%s, %s. Nothing was changed.", tally(report.Summary), checks))
-	if report.Summary.Errors == 0 && len(report.Profiles) > 0 {
+	for _, note := range ignoreNotes(report) {
+		p.say("", p.plain, note)
+	}
+	p.say("", p.verdictStyle(report.Summary), scanVerdict(report))
+	if report.Summary.Errors == 0 && len(report.Profiles) > 0 && !env.Checkout {
 		p.say("", p.faint, finding.Say("A scan runs no plugin. If the Harness still fails, run: dsh-doctor recover"))
 	}
+}
+
+func scanVerdict(report *scan.Report) finding.Text {
+	checks := finding.Say("%d checks passed", report.Checks.Passed)
+	if report.Environment.Checkout {
+		checks = finding.Say("%s, %d skipped", checks, report.Checks.Skipped)
+	} else if report.Checks.Skipped > 0 {
+		checks = finding.Say("%s, %d skipped until this is fixed", checks, report.Checks.Skipped)
+	}
+	return finding.Say("%s, %s. Nothing was changed.", tally(report.Summary), checks)
 }
 
 func (p *Printer) booted(booted *doctor.Booted) {

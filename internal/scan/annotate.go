@@ -18,9 +18,18 @@ func (s Subject) Annotate(found []finding.Finding) []finding.Finding {
 		if f.Severity != finding.Info {
 			f.Changed = s.describeChange(f)
 		}
-		found[i] = offerRecovery(f, s.Name)
+		found[i] = s.offerSteps(f, s.Name)
 	}
 	return found
+}
+
+// offerSteps gives a checkout no commands, since those would act on this computer's home.
+func (s Subject) offerSteps(f finding.Finding, profile string) finding.Finding {
+	if s.Checkout == nil {
+		return offerRecovery(f, profile)
+	}
+	f.Next = slices.DeleteFunc(slices.Clone(f.Next), func(step finding.Step) bool { return step.Command != "" })
+	return f
 }
 
 func offerRecovery(f finding.Finding, profile string) finding.Finding {

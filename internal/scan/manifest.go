@@ -91,7 +91,8 @@ func checkRepeatedBundles(s Subject) (found findings) {
 		f := finding.New(finding.DuplicateBundle, s.CannotStart(finding.Say("%s is listed twice", name)),
 			finding.Say("Its patch applies twice, and the Harness refuses two rows with one id.")).
 			Blaming(name, "").At(JSONAt(s.Manifest.File, finding.Say("listed again"), harness.BundlesPath(index)...))
-		if !s.Dialect().DuplicateIDIsFatal || !slices.ContainsFunc(s.RowsOf(bundle), func(row *harness.Row) bool { return row.ID() != "" }) {
+		insertsRows := harness.MarkerRow(name) != "" && s.elsewhere(bundle) || slices.ContainsFunc(s.RowsOf(bundle), func(row *harness.Row) bool { return row.ID() != "" })
+		if !s.Dialect().DuplicateIDIsFatal || !insertsRows {
 			f.Title, f.Message = finding.Say("%s is listed twice", name), finding.Say("Its patch applies twice.")
 			f = f.As(finding.Warning)
 		}
@@ -102,6 +103,9 @@ func checkRepeatedBundles(s Subject) (found findings) {
 
 // MissingCoreBundles lists the Harness's own bundles that the profile needs and lacks.
 func (s Subject) MissingCoreBundles() []string {
+	if slices.ContainsFunc(s.Bundles, func(b *harness.Bundle) bool { return s.elsewhere(b) && harness.MarkerRow(b.Name) == "" }) {
+		return nil // that bundle may stand in for them
+	}
 	needed := s.Template()
 	if needed == nil && (len(s.Roots) == 0 || s.Bundle(harness.WebBundle) != nil || s.Bundle(harness.HeadlessBundle) != nil) {
 		needed = []string{harness.BaseBundle}

@@ -80,7 +80,7 @@ func (s Subject) missingPackages(stops bool, code finding.Code, cause, message f
 
 func checkBundles(s Subject) (found findings) {
 	for _, bundle := range s.Bundles {
-		if bundle.Sound() || bundle.Refusal != nil || bundle.Package == nil && s.awaitsInstall(bundle.Name) {
+		if bundle.Sound() || s.elsewhere(bundle) || bundle.Refusal != nil || bundle.Package == nil && s.awaitsInstall(bundle.Name) {
 			continue
 		}
 		if bundle.Shipped && bundle.Package.IsBundle() || bundle.Package == nil && slices.Contains(s.Template(), bundle.Name) {
@@ -143,11 +143,10 @@ func (s Subject) unsoundBundle(bundle *harness.Bundle) findings {
 func checkSources(s Subject) (found findings) {
 	var local, remote []string
 	for _, name := range s.Manifest.DependencyNames() {
-		scheme, _, hasScheme := strings.Cut(s.Manifest.Dependencies[name], ":")
-		switch {
-		case scheme == "link" || scheme == "file":
+		switch harness.SourceOf(s.Manifest.Dependencies[name]) {
+		case "link", "file":
 			local = append(local, name)
-		case hasScheme && scheme != "npm" || !hasScheme && strings.Contains(scheme, "/"):
+		case "git", "url":
 			remote = append(remote, name)
 		}
 	}

@@ -100,7 +100,7 @@ func checkSkippedEntries(s Subject) (found findings) {
 		return nil
 	}
 	for _, skip := range s.Skipped {
-		if skip.Layer.Bundle != nil {
+		if skip.Layer.Bundle != nil || skip.Reason == harness.NoSuchRow && s.lacksLayers() {
 			continue
 		}
 		id := skip.Node.Get("id")

@@ -24,6 +24,9 @@ type Report struct {
 	Issues      []finding.Finding `json:"issues"`
 	Summary     finding.Summary   `json:"summary"`
 	Checks      Tally             `json:"checks"`
+	// IgnoredCodes are those that the user accepts, and Ignored the findings that this set aside.
+	IgnoredCodes []finding.Code    `json:"ignoredCodes,omitempty"`
+	Ignored      []finding.Finding `json:"ignored,omitempty"`
 }
 
 // Environment describes the machine.
@@ -38,6 +41,8 @@ type Environment struct {
 	DshVersion    string         `json:"dshVersion,omitempty"`
 	DshPath       string         `json:"dshPath,omitempty"`
 	DshOrigin     harness.Origin `json:"dshOrigin,omitempty"`
+	// Checkout says that DshHome is a home or a profile in a repository.
+	Checkout bool `json:"checkout,omitempty"`
 }
 
 // ProfileInfo describes one profile.
@@ -73,12 +78,16 @@ func Profiles(ctx context.Context, setup harness.Setup, names []string) (*Report
 	for _, result := range results {
 		all.Findings = append(all.Findings, result.Findings...)
 		all.Passed, all.Skipped = all.Passed+result.Passed, all.Skipped+result.Skipped
+		all.Gaps = append(all.Gaps, result.Gaps...)
 	}
 	owners := subjects
 	if len(names) == 0 {
 		owners = []Subject{NewSubject(setup.Load("web"))} // logs outlive the profiles that wrote them
 	}
-	err := all.checkSessions(ctx, owners, only)
+	var err error
+	if !all.skips("sessions", "", onItsHost(owners[0])) {
+		err = all.checkSessions(ctx, owners, only)
+	}
 	if !setup.Dialect().Known {
 		for i, f := range all.Findings {
 			all.Findings[i] = doubt(f, setup.Install.Version)
@@ -94,6 +103,9 @@ func NewReport(setup harness.Setup, subjects []Subject, result Result) *Report {
 		Platform: harness.Platform(), GeneratedAt: checkpoint.Timestamp(time.Now()),
 	}}
 	env := &report.Environment
+	if setup.Checkout != nil {
+		env.Checkout, env.DshHome = true, setup.Checkout.Dir
+	}
 	if version := setup.Node.Version(); version != "" {
 		env.Node = "v" + version
 	}

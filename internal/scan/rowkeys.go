@@ -50,11 +50,22 @@ func checkStrayKeys(s Subject) (found findings) {
 }
 
 func checkExposure(s Subject) findings {
-	host := s.Row(harness.RowWebServer).Get("config").Get("host")
-	if host.Str() != "0.0.0.0" || !s.Uses(harness.RowWebServer) {
+	var config harness.Spot
+	if row := s.Row(harness.RowWebServer); s.Uses(harness.RowWebServer) && row.Last("config") != nil {
+		config = harness.Spot{Layer: row.Last("config").Layer, Node: row.Get("config")}
+	} else if web := s.Bundle(harness.WebBundle); web != nil && s.elsewhere(web) {
+		// With no Harness at hand, the override has found no row.
+		for _, skip := range s.Skipped {
+			if skip.Node.Get("id").Str() == harness.RowWebServer && skip.Node.Get("config") != nil {
+				config = harness.Spot{Layer: skip.Layer, Node: skip.Node.Get("config")}
+			}
+		}
+	}
+	host := config.Node.Get("host")
+	if host.Str() != "0.0.0.0" {
 		return nil
 	}
 	return findings{finding.New(finding.WebExposed, finding.Say("Anyone on your network may be able to run commands through profile %q", s.Name),
 		finding.Say("Its web server listens on every interface, which the Harness itself refuses on its command line. Use 127.0.0.1 and a tunnel.")).
-		Blaming("", harness.RowWebServer).At(NodeAt(s.Row(harness.RowWebServer).Last("config").Layer, host, finding.Text{}))}
+		Blaming("", harness.RowWebServer).At(NodeAt(config.Layer, host, finding.Text{}))}
 }

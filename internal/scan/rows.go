@@ -15,7 +15,7 @@ func checkRowNames(s Subject) (found findings) {
 			continue
 		}
 		switch module := s.Resolve(row.Specifier()); {
-		case module.Obstacle == harness.NoObstacle || s.awaitsInstall(module.PackageName):
+		case module.Obstacle == harness.NoObstacle || s.awaitsInstall(module.PackageName) || s.mayArrive(module):
 		case row.Layer.Shipped() && module.Package == nil:
 			absent = append(absent, module.PackageName)
 		case !row.Layer.Shipped():

@@ -4,6 +4,7 @@ package scan
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 
 	"dsh-doctor/internal/checkpoint"
@@ -64,72 +65,91 @@ func (s Subject) Given(outcome Outcome) Subject {
 
 // check is skipped while something deeper is wrong, so that one cause stays one finding.
 type check struct {
-	needs func(Subject) bool
+	name  string
+	needs need
 	run   func(Subject) findings
+	// wants, unless nil, is what a checkout must have for the check to see everything.
+	wants need
 }
 
-func always(Subject) bool        { return true }
-func hasManifest(s Subject) bool { return s.Manifest.Sound() }
-func hasBundles(s Subject) bool  { return installed(s) && s.Manifest.Sound() }
-func composed(s Subject) bool    { return installed(s) && s.Composed() }
-
-// installed is false for the desktop app's profile too: the installation at hand is not the one that it runs on.
-func installed(s Subject) bool { return s.Install != nil && !s.BelongsToApp() }
-
-func configured(s Subject) bool {
-	return composed(s) && (s.Settings().File.Missing() || s.Settings().IsMapOrEmpty())
-}
-
-var machineChecks = []func(harness.Setup) findings{
-	checkNode, checkPlatform, checkInstallation, checkJournal, checkFallback, checkDotenvs,
+var machineChecks = []struct {
+	name  string
+	needs need
+	run   func(harness.Setup) findings
+}{
+	{"node", onItsHost, checkNode},
+	{"platform", onItsHost, checkPlatform},
+	{"installation", orInCheckout(always, func(s Subject) finding.Text { return unless(s.Install != nil, noHarness) }), checkInstallation},
+	{"interrupted-repair", onItsHost, checkJournal},
+	{"fallback-links", onItsHost, checkFallback},
+	{"dotenv", hasHome, checkDotenvs},
 }
 
 // profileChecks are in the order in which recover takes their findings: files that must parse come first.
 var profileChecks = []check{
-	{always, checkPermissions},
-	{always, checkOwner},
-	{always, checkLocks},
-	{always, checkManifest},
-	{always, checkUserPatches},
-	{always, checkWorkspace},
-	{hasManifest, checkRepeatedBundles},
-	{hasBundles, checkDependencies},
-	{hasBundles, checkBundles},
-	{hasBundles, checkLostPlugins},
-	{hasManifest, checkSources},
-	{composed, checkCoreBundles},
-	{composed, checkRowShapes},
-	{composed, checkDuplicateRows},
-	{composed, checkCompatibility},
-	{composed, checkRowNames},
-	{composed, checkEssentialRows},
-	{composed, checkBrowserHalves},
-	{composed, checkCoreCopies},
-	{composed, checkRanges},
-	{composed, checkStrayKeys},
-	{composed, checkExposure},
-	{composed, checkDroppedKeys},
-	{always, checkPatchValues},
-	{composed, func(s Subject) findings { return checkKnownPlugins(s, harness.Platform()) }},
-	{hasBundles, checkOtherNames},
-	{composed, checkInactiveDependencies},
-	{composed, func(s Subject) findings { return checkWindows(s, harness.Platform(), runtime.GOARCH) }},
-	{composed, checkSkippedEntries},
-	{composed, checkSwitchedOff},
-	{always, checkSettings},
-	{always, checkCredentials},
-	{installed, checkStorages},
-	{configured, checkSections},
-	{configured, checkRoute},
-	{configured, checkPreset},
-	{always, checkLogs},
-	{always, checkCheckpoint},
+	{"permissions", onItsHost, checkPermissions, nil},
+	{"owner", always, checkOwner, nil},
+	{"locks", onItsHost, checkLocks, nil},
+	{"manifest", always, checkManifest, nil},
+	{"patches", always, checkUserPatches, nil},
+	{"workspace", always, checkWorkspace, nil},
+	{"repeated-bundles", hasManifest, checkRepeatedBundles, nil},
+	{"dependencies", allOf(listsBundles, hasPlugins), checkDependencies, nil},
+	{"bundles", listsBundles, checkBundles, whole},
+	{"lost-plugins", hasBundles, checkLostPlugins, nil},
+	{"sources", hasManifest, checkSources, nil},
+	{"core-bundles", hasRows, checkCoreBundles, whole},
+	{"row-shapes", hasRows, checkRowShapes, whole},
+	{"duplicate-rows", hasRows, checkDuplicateRows, whole},
+	{"compatibility", composed, checkCompatibility, nil},
+	{"row-names", hasRows, checkRowNames, whole},
+	{"essential-rows", allOf(hasHarness, hasRows), checkEssentialRows, whole},
+	{"browser-halves", composed, checkBrowserHalves, nil},
+	{"core-copies", composed, checkCoreCopies, nil},
+	{"version-ranges", composed, checkRanges, nil},
+	{"misplaced-keys", hasRows, checkStrayKeys, whole},
+	{"exposure", hasRows, checkExposure, nil},
+	{"dropped-keys", hasRows, checkDroppedKeys, whole},
+	{"patch-values", always, checkPatchValues, nil},
+	{"known-plugins", composed, func(s Subject) findings { return checkKnownPlugins(s, harness.Platform()) }, nil},
+	{"second-names", hasBundles, checkOtherNames, nil},
+	{"inactive-dependencies", composed, checkInactiveDependencies, nil},
+	{"windows", allOf(onItsHost, composed), func(s Subject) findings { return checkWindows(s, harness.Platform(), runtime.GOARCH) }, nil},
+	{"unmatched-overrides", hasRows, checkSkippedEntries, whole},
+	{"switched-off", hasRows, checkSwitchedOff, whole},
+	{"settings", hasHome, checkSettings, nil},
+	{"credentials", hasHome, checkCredentials, onItsHost},
+	{"storages", allOf(onItsHost, hasHarness), checkStorages, nil},
+	{"settings-sections", configured, checkSections, nil},
+	{"model-route", configured, checkRoute, onItsHost},
+	{"preset", configured, checkPreset, nil},
+	{"logs", onItsHost, checkLogs, nil},
+	{"checkpoint", onItsHost, checkCheckpoint, nil},
 }
 
 // Tally counts checks.
 type Tally struct {
 	Passed  int `json:"passed"`
 	Skipped int `json:"skipped"`
+	// Gaps names the checks that were skipped, or that saw only a part.
+	Gaps []Gap `json:"gaps,omitempty"`
+}
+
+// Gap is a check that did not run in full.
+type Gap struct {
+	Check   string       `json:"check"`
+	Profile string       `json:"profile,omitempty"`
+	Partial bool         `json:"partial,omitempty"`
+	Reason  finding.Text `json:"reason"`
+}
+
+// skips records a skipped check, if there is a reason to skip it.
+func (t *Tally) skips(check, profile string, reason finding.Text) bool {
+	if !reason.IsZero() {
+		t.Skipped++
+		t.Gaps = append(t.Gaps, Gap{Check: check, Profile: profile, Reason: reason})
+	}
+	return !reason.IsZero()
 }
 
 // Result is what a run of checks found.
@@ -146,10 +166,14 @@ func (r *Result) add(found findings) {
 }
 
 func (r *Result) checkMachine(setup harness.Setup, profile string) {
-	for _, run := range machineChecks {
-		found := run(setup)
+	machine := Subject{Profile: &harness.Profile{Setup: setup}}
+	for _, check := range machineChecks {
+		if r.skips(check.name, "", check.needs(machine)) {
+			continue
+		}
+		found := check.run(setup)
 		for i := range found {
-			found[i] = offerRecovery(found[i], profile)
+			found[i] = machine.offerSteps(found[i], profile)
 		}
 		r.add(found)
 	}
@@ -161,11 +185,20 @@ func (r *Result) checkProfile(s Subject) {
 		return
 	}
 	for _, check := range profileChecks {
-		if check.needs(s) {
-			r.add(s.Annotate(check.run(s)))
-		} else {
-			r.Skipped++
+		if r.skips(check.name, s.Name, check.needs(s)) {
+			continue
 		}
+		found := check.run(s)
+		if s.Checkout != nil {
+			// Git keeps no private mode, and a key has no place in a repository.
+			found = slices.DeleteFunc(found, func(f finding.Finding) bool {
+				return f.Code == finding.CredentialsMode || f.Code == finding.CredentialMissing
+			})
+			if check.wants != nil && !check.wants(s).IsZero() {
+				r.Gaps = append(r.Gaps, Gap{check.name, s.Name, true, check.wants(s)})
+			}
+		}
+		r.add(s.Annotate(found))
 	}
 }
 
