@@ -189,13 +189,14 @@ func TestGateFormats(t *testing.T) {
 	w.prints(0, []string{"scan", ".", "--format", "github"}, "::warning file=配置%2C 100%25/cordis.patch.yml,line=2,col=28,title=SECRET_IN_PATCH::")
 
 	w.must(os.WriteFile(filepath.Join(w.Project, "cordis.patch.yml"), []byte("# moved\n"+leakyOverride), 0o644))
-	moved := w.sarif(0, ".", "--strict", "--ignore", "web_exposed,secret_in_patch")["SECRET_IN_PATCH"]
+	moved := w.sarif(0, ".", "--strict", "--ignore", "web_server_exposed,secret_in_patch")["SECRET_IN_PATCH"]
 	const key = "dshDoctorFinding/v1"
 	if len(moved.Suppressions) != 1 || moved.PartialFingerprints[key] != leak.PartialFingerprints[key] || len(leak.PartialFingerprints[key]) != 18 {
 		t.Errorf("ignored and moved, it is %+v; it was %+v", moved, leak)
 	}
 	w.prints(0, []string{"scan", ".", "--strict", "--ignore", "Secret_In_Patch"}, "Ignored 1 finding with the code SECRET_IN_PATCH")
 	w.prints(2, []string{"scan", "--ignore", "SECRET_IN_PACTH"}, "did you mean SECRET_IN_PATCH?")
+	w.prints(2, []string{"scan", "--ignore", "web-exposed"}, "did you mean WEB_SERVER_EXPOSED?")
 	w.prints(2, []string{"scan", "--format", "xml"}, "--format must be")
 	w.prints(2, []string{"scan", "--format", "sarif", "--json"}, "either")
 

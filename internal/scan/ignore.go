@@ -30,7 +30,10 @@ func unknownCode(typed, code string) error {
 		known = append(known, string(kind.Code))
 	}
 	meant := Closest(code, known)
-	if i := slices.IndexFunc(known, func(name string) bool { return strings.Contains(name, code) }); meant == "" && i >= 0 {
+	hasEveryWord := func(name string) bool {
+		return !slices.ContainsFunc(strings.Split(code, "_"), func(word string) bool { return !strings.Contains(name, word) })
+	}
+	if i := slices.IndexFunc(known, hasEveryWord); meant == "" && i >= 0 {
 		meant = known[i]
 	}
 	if meant == "" {
