@@ -110,6 +110,9 @@ func TestCheckoutOfARealProfile(t *testing.T) {
 	if out := w.prints(0, []string{"scan", "web", "--strict"}); strings.Contains(out, "browser-halves") {
 		t.Errorf("a check was skipped needlessly:\n%s", out)
 	}
+	bare := emptyWorld(t)
+	bare.Setenv("PATH", "")
+	bare.prints(0, []string{"scan", install.Dir, "--strict", "--include-paths"}, "No Harness is installed")
 	w.must(os.RemoveAll(filepath.Join(install.Dir, "node_modules")))
 
 	clash := userPatch + row("locale", diary.Name)

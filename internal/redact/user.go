@@ -32,7 +32,7 @@ func (f *Filter) HideUser(names ...string) {
 
 // isGenericAccount spares the names that identify nobody, and whose masking would wreck ordinary sentences.
 func isGenericAccount(name string) bool {
-	return listed(strings.ToLower(name), " root user admin administrator home node runner app web dev test ubuntu dsh deepseek harness doctor ")
+	return listed(strings.ToLower(name), " root user admin administrator home node runner app web dev test ubuntu debian arch linux git dsh deepseek harness doctor ")
 }
 
 type rewrite struct {

@@ -53,7 +53,7 @@ func (p *Printer) scan(report *scan.Report) {
 		}
 		heading := finding.Say("Harness %s (%s), Node.js %s, profile %s", env.DshVersion, env.DshOrigin, env.Node, finding.List(names))
 		if env.Checkout {
-			heading = finding.Say("Profile %s in %s, by the rules of Harness %s", finding.List(names), env.DshHome, cmp.Or(env.DshVersion, env.SupportedDsh))
+			heading = finding.Say("Files in %s, rules of Harness %s, profile %s", env.DshHome, cmp.Or(env.DshVersion, env.SupportedDsh), finding.List(names))
 		}
 		p.say("", p.faint, heading)
 		p.blank()
