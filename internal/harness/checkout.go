@@ -24,7 +24,7 @@ func (s Setup) OpenCheckout(path, profile string) (Setup, error) {
 		return s, err
 	}
 	if _, err := os.Stat(dir); err != nil {
-		return s, fmt.Errorf("cannot scan that path: %w", err)
+		return s, fmt.Errorf("cannot scan that path: %w; for a profile of your own home, use --profile NAME", err)
 	}
 	if isFile(dir) {
 		dir = filepath.Dir(dir)

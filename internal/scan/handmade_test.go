@@ -64,7 +64,7 @@ func (h *handmade) subject() Subject {
 	manifest, _ := json.Marshal(map[string]any{"dependencies": h.dependencies, "dsh": map[string]any{"profile": map[string]any{"bundles": h.bundles}}})
 	h.Write("profiles/web/package.json", string(manifest))
 	s := NewSubject(h.setup.Load("web"))
-	if !composed(s) {
+	if !composed(s).IsZero() {
 		h.t.Fatal("the profile does not compose")
 	}
 	return s
