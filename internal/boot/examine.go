@@ -11,6 +11,7 @@ import (
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/harness/rpc"
 	"dsh-doctor/internal/scan"
 )
@@ -82,6 +83,8 @@ type Examiner struct {
 	scratch   string
 	trials    map[string]*trial
 	firstHang *trial
+	// origin is the user's home while the subjects are a Copy of it.
+	origin harness.Home
 }
 
 // NewExaminer makes an Examiner, which must be closed.
@@ -105,6 +108,9 @@ func (e *Examiner) Examine(ctx context.Context, s scan.Subject, static []finding
 	if s.Install == nil || s.Node.Version() == "" || s.BelongsToApp() || slices.ContainsFunc(static, func(f finding.Finding) bool { return f.Code == finding.ProfileMissing }) {
 		result.Status = SpawnError
 		return result, nil
+	}
+	if e.origin != "" {
+		result.Port = 0 // nobody will run the copy, so it does not matter who has its port
 	}
 	running, portFindings := InspectPort(ctx, s, result.Port)
 

@@ -27,6 +27,8 @@ const (
 type shadow struct {
 	home harness.Home
 	real *harness.Profile
+	// origin is the user's home where real is only a Copy of it. Config may still name paths there.
+	origin harness.Home
 	// elsewhere holds the stand-ins for data that the profile keeps outside its home.
 	elsewhere     string
 	handled       map[string]bool
@@ -38,19 +40,24 @@ type shadow struct {
 // newShadow fills dir, keeping only the links that an earlier trial's Harness made there.
 func newShadow(dir string, p *harness.Profile) (*shadow, error) {
 	s := &shadow{home: harness.Home(filepath.Join(dir, "home")), elsewhere: filepath.Join(dir, "elsewhere"), real: p, handled: map[string]bool{}}
+	return s, s.fill(s.placePlugins)
+}
+
+func (s *shadow) fill(placeCode func() error) error {
+	p := s.real
 	for _, name := range []string{"doctor", "profiles", "attachments", "logs"} {
 		s.handled[p.Home.Path(name)] = true
 	}
 	err := errors.Join(os.RemoveAll(s.elsewhere), emptyExcept(string(s.home), "profiles"), emptyExcept(s.home.Path("profiles"), harness.ModulesName))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, step := range []func() error{s.placeFallback, s.placeData, s.placeConfig, s.placePlugins, s.placeRest} {
+	for _, step := range []func() error{s.placeFallback, s.placeData, s.placeConfig, placeCode, s.placeRest} {
 		if err := step(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func emptyExcept(dir, spared string) error {
@@ -67,6 +74,9 @@ func emptyExcept(dir, spared string) error {
 // twin is the shadow's counterpart of a path in the real home, or "" for a path outside it.
 func (s *shadow) twin(path string) string {
 	if rel, inside := harness.Within(string(s.real.Home), path); inside {
+		return s.home.Path(rel)
+	}
+	if rel, inside := harness.Within(string(s.origin), path); inside && s.origin != "" {
 		return s.home.Path(rel)
 	}
 	return ""

@@ -90,6 +90,7 @@ func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*t
 	if err != nil {
 		return nil, fmt.Errorf("cannot prepare a trial boot: %w", err)
 	}
+	shadow.origin = e.origin
 	overlay, appArgs := shadow.harmless(e.trialPort(p))
 	for _, id := range v.Disabled {
 		overlay = append(overlay, switchOff(id))

@@ -138,6 +138,10 @@ var Catalogue = []Kind{
 	{FormerNameTaken, Info, None, "A dependency has a former name of an installed plugin, and is another package.", "Nothing is needed. The Doctor leaves it alone.", 0},
 	{InactiveDependency, Info, None, "A dependency is a plugin but no bundle, and no row of the profile mounts it.", "Insert a row for it, or remove it.", 0},
 
+	{NotABundle, Error, Manual, "With try: the package declares no dsh.bundle and no row mounts it, so installing it does nothing.", "Check the name. An author adds dsh.bundle.patch to package.json.", 0},
+	{CorePacked, Warning, Manual, "With try --clean: the package depends on, or carries, a copy of one of the Harness's own packages.", "List it under peerDependencies only.", 0},
+	{SecretPacked, Error, Manual, "With try --clean: a packed file holds a key, a token or a password.", "Keep the file out of the package. Replace the secret if it was ever published.", 0},
+
 	{PathTruncation, Info, None, "On Windows, the Harness's folder dialog would cut the current folder's path short, at a character such as 一 or 开.", "Rename the folder before you add it as a workspace.", outside},
 	{KoffiRisk, Warning, Manual, "On Windows x64, the Harness has koffi 3.1.3 or 3.1.4, which can crash it when it saves a session.", "Install the Harness afresh.", outside},
 	{RootWorkspace, Warning, Manual, "On Windows, a workspace is the root of a drive, where no session can be created.", "Use a folder on that drive as the workspace.", outside},

@@ -128,6 +128,13 @@ const (
 	InactiveDependency Code = "INACTIVE_PLUGIN_DEPENDENCY"
 )
 
+// What try finds in a package.
+const (
+	NotABundle   Code = "PACKAGE_NOT_A_BUNDLE"
+	CorePacked   Code = "PACKAGE_BRINGS_CORE"
+	SecretPacked Code = "PACKAGE_HOLDS_SECRET"
+)
+
 // Faults that the Harness has only on Windows.
 const (
 	PathTruncation Code = "UTF16_PATH_TRUNCATION"

@@ -3,6 +3,7 @@ package recover
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,7 +75,20 @@ func pnpmInstall(ctx context.Context, dir string, online bool) error {
 	}
 	cmd := exec.Command("pnpm", "install", network, "--no-frozen-lockfile", "--reporter=append-only",
 		"--config.confirm-modules-purge=false", "--config.optimistic-repeat-install=false", "--config.strict-dep-builds=false", "--config.update-notifier=false")
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "NO_COLOR=1")
+	cmd.Dir = dir
+	err := RunPnpm(ctx, cmd)
+	if err != nil && !online && strings.Contains(err.Error(), "OFFLINE") {
+		return installError{err.Error() + " (--online allows downloads)"}
+	}
+	return err
+}
+
+// ErrRejected means that the Harness undid an installation, as the package does not fit it.
+var ErrRejected = errors.New("the Harness rejects it")
+
+// RunPnpm runs pnpm, or a dsh command that hands over to it, and words a failure in one line.
+func RunPnpm(ctx context.Context, cmd *exec.Cmd) error {
+	cmd.Env = append(cmd.Environ(), "NO_COLOR=1")
 	var output proc.Tail
 	cmd.Stdout, cmd.Stderr = &output, &output
 	child, err := proc.Start(cmd)
@@ -93,13 +107,16 @@ func pnpmInstall(ctx context.Context, dir string, online bool) error {
 	if ctx.Err() != nil || status == 0 {
 		return ctx.Err()
 	}
-	lines := strings.Split(strings.TrimSpace(output.String()), "\n")
+	if _, why, rejected := strings.Cut(output.String(), "dsh: installation rejected: "); rejected {
+		why, _, _ = strings.Cut(why, "\n")
+		return fmt.Errorf("%w: %s", ErrRejected, why)
+	}
+	// The last words of dsh only repeat that pnpm failed.
+	said, _, _ := strings.Cut(output.String(), "dsh: pnpm failed")
+	lines := strings.Split(strings.TrimSpace(said), "\n")
 	reason := lines[len(lines)-1]
 	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "ERR") || strings.Contains(line, "ENOENT") }); i >= 0 {
 		reason = lines[i]
 	}
-	if reason = "pnpm failed: " + strings.TrimSpace(reason); !online && strings.Contains(reason, "OFFLINE") {
-		reason += " (--online allows downloads)"
-	}
-	return installError{reason}
+	return installError{"pnpm failed: " + strings.TrimSpace(reason)}
 }
