@@ -130,10 +130,14 @@ func (a *app) bootOptions(cmd *cobra.Command) boot.Options {
 
 func (a *app) repairOptions(cmd *cobra.Command) recover.Options {
 	options := recover.Options{Boot: a.bootOptions(cmd), Yes: a.yes, DryRun: a.dryRun, Online: a.online, AllowUntested: a.allowUntested}
-	if !a.json && a.console.IsTerminal() && term.IsTerminal(int(os.Stdin.Fd())) {
+	if a.mayAsk() {
 		options.Ask = a.console.Asker(cmd.Context(), os.Stdin)
 	}
 	return options
+}
+
+func (a *app) mayAsk() bool {
+	return !a.json && a.console.IsTerminal() && term.IsTerminal(int(os.Stdin.Fd()))
 }
 
 func (a *app) repaired(out *recover.Outcome, err error) (any, bool, error) {

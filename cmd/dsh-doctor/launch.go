@@ -2,37 +2,67 @@ package main
 
 import (
 	"errors"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/doctor"
+	"dsh-doctor/internal/doctor/detached"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/recover"
+	"dsh-doctor/internal/redact"
+	"dsh-doctor/internal/report"
 )
 
+// detachedFlag makes start the supervisor itself.
+const detachedFlag = "as-supervisor"
+
+func (a *app) harnessArguments(cmd *cobra.Command, args []string) (boot.Arguments, error) {
+	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+		return boot.Arguments{}, errors.New("put the Harness's own arguments after --")
+	}
+	arguments := boot.ParseArguments(append([]string{"--profile", a.profileOrDefault()}, args...))
+	return arguments, harness.CheckProfileName(arguments.Profile)
+}
+
+func (a *app) supervisorFlags(cmd *cobra.Command) {
+	a.onlineFlag(cmd)
+	a.untestedFlag(cmd)
+	a.timeoutFlag(cmd, "boot-timeout")
+}
+
+func (a *app) supervisorRepairs() *recover.Options {
+	return &recover.Options{Yes: true, Online: a.online, AllowUntested: a.allowUntested}
+}
+
 func (a *app) launchCommand() *cobra.Command {
-	var autoRecover bool
+	var autoRecover, safeMode bool
 	cmd := &cobra.Command{
-		Use: "launch [flags] [-- Harness arguments]", Short: "Run the Harness, and diagnose it if it fails to start",
+		Use: "launch [flags] [-- Harness arguments]", Short: "Run the Harness, and diagnose it if it fails",
 		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
-			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-				return nil, false, errors.New("put the Harness's own arguments after --")
-			}
-			arguments := boot.ParseArguments(append([]string{"--profile", a.profileOrDefault()}, args...))
-			if err := harness.CheckProfileName(arguments.Profile); err != nil {
+			arguments, err := a.harnessArguments(cmd, args)
+			if err != nil {
 				return nil, false, err
 			}
-			options := doctor.LaunchOptions{Boot: a.bootOptions(cmd), Stdout: os.Stdout, Show: func(result any) {
+			if safeMode && (autoRecover || arguments.Overlays != nil) {
+				return nil, false, errors.New("safe mode repairs nothing and applies no patch, so it takes neither --auto-recover nor --patch")
+			}
+			options := doctor.LaunchOptions{SafeMode: safeMode, Boot: a.bootOptions(cmd), Stdout: os.Stdout, Stderr: os.Stderr, Show: func(result any) {
 				a.console.Clear()
+				report.Teach(a.filter, setup) // a key may have been entered since the start
 				a.console.Text(result)
 			}}
 			if a.json {
 				options.Stdout = os.Stderr
 			}
 			if autoRecover {
-				options.Recover = &recover.Options{Yes: true, Online: a.online, AllowUntested: a.allowUntested}
+				options.Recover = a.supervisorRepairs()
+			}
+			if a.mayAsk() {
+				options.Confirm = a.console.Confirmer(cmd.Context(), os.Stdin)
 			}
 			launched, err := doctor.Launch(cmd.Context(), setup, arguments, options)
 			if err == nil {
@@ -41,9 +71,90 @@ func (a *app) launchCommand() *cobra.Command {
 			return launched, false, err
 		}),
 	}
-	cmd.Flags().BoolVar(&autoRecover, "auto-recover", false, "if the boot fails, repair as recover --yes does, and start again")
-	a.onlineFlag(cmd)
-	a.untestedFlag(cmd)
-	a.timeoutFlag(cmd, "boot-timeout")
+	cmd.Flags().BoolVar(&autoRecover, "auto-recover", false, "repair a failed boot as recover --yes does, and restart after a crash")
+	cmd.Flags().BoolVar(&safeMode, "safe-mode", false, "start with your sessions, settings and keys, and without your plugins and patches")
+	a.supervisorFlags(cmd)
 	return cmd
+}
+
+func (a *app) startCommand() *cobra.Command {
+	var isSupervisor bool
+	cmd := &cobra.Command{
+		Use: "start [flags] [-- Harness arguments]", Short: "Run the Harness in the background, as launch --auto-recover does",
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
+			if !isSupervisor {
+				return a.start(cmd, setup, args, false)
+			}
+			arguments, err := a.harnessArguments(cmd, args)
+			if err != nil {
+				return nil, false, err
+			}
+			return nil, false, detached.Serve(cmd.Context(), setup, arguments, doctor.LaunchOptions{Recover: a.supervisorRepairs(), Boot: a.bootOptions(cmd)}, detached.Output{
+				Filter: func() *redact.Filter {
+					report.Teach(a.filter, setup)
+					return a.filter
+				},
+				Print: func(to io.Writer, result any) { report.NewPrinter(to, a.filter).Text(result) },
+			})
+		}),
+	}
+	cmd.Flags().BoolVar(&isSupervisor, detachedFlag, false, "")
+	cmd.Flags().Lookup(detachedFlag).Hidden = true
+	a.supervisorFlags(cmd)
+	return cmd
+}
+
+// start hands the flags that were given on to a detached Doctor.
+func (a *app) start(cmd *cobra.Command, setup harness.Setup, args []string, stopFirst bool) (any, bool, error) {
+	arguments, err := a.harnessArguments(cmd, args)
+	if err == nil && stopFirst {
+		_, err = detached.Stop(setup.Home, a.console.Progress)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	command := []string{"start", "--" + detachedFlag}
+	cmd.Flags().Visit(func(flag *pflag.Flag) { command = append(command, "--"+flag.Name+"="+flag.Value.String()) })
+	return started(detached.Start(cmd.Context(), setup, arguments, append(append(command, "--"), args...), a.console.Progress))
+}
+
+func started(status *detached.Status, err error) (any, bool, error) {
+	return status, err == nil && (!status.Running || status.Already), err
+}
+
+func (a *app) restartCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "restart [flags] [-- Harness arguments]", Short: "Stop the background Harness, and start it as before or as given",
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
+			sameProfile := a.profile == "" || a.profile == detached.Look(setup, a.profile).Profile
+			if changed := cmd.Flags().Changed; len(args) == 0 && sameProfile && !changed("dsh") && !changed("online") && !changed("allow-untested") && !changed("boot-timeout") {
+				if status, err := detached.Restart(cmd.Context(), setup, a.console.Progress); status != nil || err != nil {
+					return started(status, err)
+				}
+			}
+			return a.start(cmd, setup, args, true)
+		}),
+	}
+	a.supervisorFlags(cmd)
+	return cmd
+}
+
+func (a *app) stopCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "stop", Short: "Stop the background Harness", Args: cobra.NoArgs,
+		RunE: a.handle(func(_ *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
+			ended, err := detached.Stop(setup.Home, a.console.Progress)
+			return ended, false, err
+		}),
+	}
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "status", Short: "Say how the background Harness is doing", Args: cobra.NoArgs,
+		RunE: a.handle(func(_ *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
+			status := detached.Look(setup, a.profileOrDefault())
+			return status, !status.Running && !status.PortOpen, nil
+		}),
+	}
 }

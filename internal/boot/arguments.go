@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"dsh-doctor/internal/harness"
 )
 
 // NoPort is the value of --port when it is not given.
@@ -54,6 +56,27 @@ func flagValue(args []string, name string) (value string, rest []string, ok bool
 	}
 	value, ok = strings.CutPrefix(args[0], name+"=")
 	return value, args[1:], ok
+}
+
+// onPort returns the arguments with another --port, as the last one counts.
+func (a Arguments) onPort(port int) Arguments {
+	a.Port, a.App = port, append(slices.Clip(a.App), "--port", strconv.Itoa(port))
+	return a
+}
+
+// Again returns the arguments for starting a Harness that had served on a port: the same port if
+// that is free, so that an open page reconnects, and no further browser tab.
+func (a Arguments) Again(p *harness.Profile, port int) Arguments {
+	if port == 0 || !p.Uses(harness.RowWebStartup) {
+		return a
+	}
+	if a.Port == 0 && tryPort(port) == nil {
+		a = a.onPort(port)
+	}
+	if p.Dialect().NoOpenFlag && !slices.Contains(a.App, "--no-open") {
+		a.App = append(slices.Clip(a.App), "--no-open")
+	}
+	return a
 }
 
 // OnlyPrints reports whether the Harness will print something and exit, without serving or running a task.

@@ -2,6 +2,7 @@ package boot
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,9 +15,11 @@ import (
 
 // Watcher hears how a Harness in the foreground is doing, while it runs.
 type Watcher struct {
-	Stdout io.Writer
-	// Settled is called once the Harness is up, with whether every row that it tried is active.
-	Settled func(whole bool)
+	Stdout, Stderr io.Writer
+	// Started is told the Harness's process id.
+	Started func(pid int)
+	// Settled is called once the Harness is up, with its address if it has one, and whether every row that it tried is active.
+	Settled func(url string, whole bool)
 	// Stalled is called if the plugins have not loaded within Timeout.
 	Stalled func()
 	Timeout time.Duration
@@ -27,6 +30,10 @@ type Exit struct {
 	Status int
 	// Interrupted says that the user stopped it, and Booted that its start had succeeded.
 	Interrupted, Booted bool
+	// Port is where it served, or 0.
+	Port int
+
+	thrown, exitStack string
 }
 
 // Foreground runs the real Harness on the user's terminal, until it exits or ctx ends.
@@ -48,18 +55,21 @@ func Foreground(ctx context.Context, p *harness.Profile, given Arguments, watche
 		args = append(args, "--patch", probe.overlay())
 	}
 	cmd := p.Command(nil, append(args, given.App...)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, watcher.Stdout, os.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, watcher.Stdout, watcher.Stderr
 
 	exited := make(chan struct{})
 	var watching sync.WaitGroup
 	watching.Go(func() { watcher.follow(probe, exited) })
-	status, interrupted, err := proc.Foreground(ctx, cmd)
+	status, interrupted, err := proc.Foreground(ctx, cmd, watcher.Started)
 	close(exited)
 	watching.Wait()
 	probe.poll()
 	// A task may be over before the Harness has settled. A web server may not.
 	finishedTask := probe.Ready && len(probe.Unfinished) == 0 && !p.Uses(harness.RowWebServer)
-	return Exit{status, interrupted, probe.Settled || finishedTask || given.OnlyPrints()}, err
+	return Exit{
+		Status: status, Interrupted: interrupted || proc.WasStopped(status), Booted: probe.Settled || finishedTask || given.OnlyPrints(),
+		Port: probe.Port, thrown: probe.Thrown, exitStack: probe.ExitStack,
+	}, err
 }
 
 func (w Watcher) follow(probe *probe, exited <-chan struct{}) {
@@ -74,5 +84,9 @@ func (w Watcher) follow(probe *probe, exited <-chan struct{}) {
 			probe.poll()
 		}
 	}
-	w.Settled(len(probe.Unfinished) == 0)
+	url := ""
+	if probe.Port != 0 {
+		url = fmt.Sprintf("%s://127.0.0.1:%d", map[bool]string{false: "http", true: "https"}[probe.TLS], probe.Port)
+	}
+	w.Settled(url, len(probe.Unfinished) == 0)
 }

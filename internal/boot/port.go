@@ -70,6 +70,8 @@ func InspectPort(ctx context.Context, s scan.Subject, port int) (*Running, []fin
 	switch {
 	case err != nil && len(owner.Args) == 0 && !client.AsksForLogin(ctx):
 		return nil, []finding.Finding{takenPort(s, port, finding.Say("Another program"))}
+	case inSafeMode(owner, s.Home):
+		return nil, []finding.Finding{takenPort(s, port, finding.Say("Your Harness in safe mode (pid %d)", owner.Pid))}
 	case !runsOn(owner, s.Profile):
 		return nil, []finding.Finding{takenPort(s, port, finding.Say("A Harness with another home or profile (pid %d)", owner.Pid))}
 	}

@@ -50,8 +50,8 @@ type progress struct {
 	Excused []string
 	// LastHeard is when the event loop last ran, and LastChange when anything last happened.
 	LastHeard, LastChange time.Time
-	// ExitStack shows who called process.exit.
-	ExitStack string
+	// ExitStack shows who called process.exit, and Thrown is the last error that nobody caught.
+	ExitStack, Thrown string
 }
 
 func (p progress) stillLoading() (ids []string) {
@@ -143,6 +143,8 @@ func (p *probe) poll() {
 			p.Ready, p.Port, p.TLS = true, event.Port, event.TLS
 		case "settled":
 			p.Settled, p.Unfinished, p.Model, p.ImportErrors = true, event.Rows, event.Model, event.ImportErrors
+		case "thrown":
+			p.Thrown = event.Stack
 		case "exit":
 			p.ExitStack = event.Stack
 		}

@@ -30,6 +30,10 @@ func runsOn(process proc.Process, p *harness.Profile) bool {
 	return (len(process.Args) == 0 || profileInCommand(process.Args) == p.Name) && usesHome(process, p.Home)
 }
 
+func inSafeMode(process proc.Process, home harness.Home) bool {
+	return process.Env != nil && usesHome(process, safeHomeOf(home))
+}
+
 func usesHome(process proc.Process, home harness.Home) bool {
 	if process.Env == nil {
 		return true
@@ -45,7 +49,7 @@ func usesHome(process proc.Process, home harness.Home) bool {
 func Writer(home harness.Home) (pid int, found bool) {
 	for _, process := range proc.Find(isHarnessCommand) {
 		// On Linux, only another account's process or one that is ending hides its environment.
-		if hidden := process.Env == nil && runtime.GOOS == "linux"; !hidden && usesHome(process, home) {
+		if hidden := process.Env == nil && runtime.GOOS == "linux"; !hidden && usesHome(process, home) || inSafeMode(process, home) {
 			return process.Pid, true
 		}
 	}

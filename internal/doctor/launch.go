@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync"
+	"time"
 
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/checkpoint"
@@ -16,14 +18,31 @@ import (
 
 // LaunchOptions say how to run the Harness.
 type LaunchOptions struct {
-	// Recover, unless nil, repairs a failed boot, after which the Harness is started once more.
-	Recover *recover.Options
-	Boot    boot.Options
-	// Stdout is the Harness's standard output.
-	Stdout io.Writer
-	// Show is given each finding list, diagnosis and recovery as soon as there is one.
+	// Recover, unless nil, makes the launch a supervisor, which repairs and restarts.
+	Recover  *recover.Options
+	SafeMode bool
+	Boot     boot.Options
+	// Stdout and Stderr are the Harness's.
+	Stdout, Stderr io.Writer
+	// Show is given each notice, finding list, diagnosis and recovery as soon as there is one.
 	Show func(result any)
+	// Confirm asks the user. It is nil without a terminal.
+	Confirm func(question finding.Text) bool
+	// Observe, unless nil, follows the launch from outside. The end of ctx then stops the Harness, as no terminal does.
+	Observe func(Phase)
 }
+
+// Phase is what a launch is doing.
+type Phase struct {
+	// State is starting, up, repairing or waiting.
+	State string
+	// Pid is the Harness's, while there is one.
+	Pid int
+	URL string
+}
+
+// Notice is something that a launch tells the user in passing.
+type Notice []finding.Step
 
 // Launched is how a launch ended.
 type Launched struct {
@@ -31,38 +50,11 @@ type Launched struct {
 	// ExitCode is the Harness's own, except that a failed boot never gives 0.
 	ExitCode int              `json:"exitCode"`
 	Starts   int              `json:"starts"`
+	Crashes  int              `json:"crashes"`
+	GaveUp   bool             `json:"gaveUp,omitempty"`
+	SafeMode bool             `json:"safeMode,omitempty"`
 	Boot     *Booted          `json:"boot,omitempty"`
 	Recovery *recover.Outcome `json:"recovery,omitempty"`
-}
-
-// Launch runs the Harness in the foreground, and steps in only if its boot fails.
-func Launch(ctx context.Context, setup harness.Setup, args boot.Arguments, options LaunchOptions) (*Launched, error) {
-	if setup.Install == nil {
-		return nil, errors.New("no DeepSeek Harness was found; install it, or name it with --dsh")
-	}
-	if setup.Node.Path == "" {
-		return nil, errors.New("no Node.js is on PATH, and the Harness needs it")
-	}
-	setup.Overlays, options.Boot.Port = args.Overlays, args.Port
-	l := &launch{options, setup, args, &Launched{Profile: args.Profile}}
-	if err := l.prepare(ctx); err != nil {
-		return nil, err
-	}
-	for {
-		failed, err := l.start(ctx)
-		if err != nil || !failed {
-			return l.result, err
-		}
-		if l.Recover == nil || l.result.Recovery != nil && l.result.Starts > 1 {
-			return l.result, l.diagnose(ctx)
-		}
-		if err := l.repair(ctx); err != nil || l.result.Recovery.Run.Phase != recover.Recovered || l.result.Recovery.Run.CheckpointID == "" {
-			if err == nil && l.result.Recovery.Run.Phase == recover.Failed {
-				l.result.ExitCode = max(l.result.ExitCode, 1)
-			}
-			return l.result, err
-		}
-	}
 }
 
 type launch struct {
@@ -72,41 +64,93 @@ type launch struct {
 	result *Launched
 }
 
-// prepare deals with what the start itself would not show, or would make worse, such as a lost manifest.
-func (l *launch) prepare(ctx context.Context) error {
-	if journal, _ := checkpoint.ReadJournal(l.setup.Home); journal != nil {
-		// If that fails, the Harness is still worth starting, and a failed boot will lead back here.
-		if unlock, _, err := recover.Lock(ctx, l.setup); err == nil {
-			unlock()
-		}
+// life is one run of the Harness.
+type life struct {
+	boot.Exit
+	lasted time.Duration
+	// calledOff says that the Doctor itself stopped the Harness, to repair it.
+	calledOff bool
+}
+
+// CanLaunch says why a setup has no Harness to start.
+func CanLaunch(setup harness.Setup) error {
+	if setup.Install == nil {
+		return errors.New("no DeepSeek Harness was found; install it, or name it with --dsh")
 	}
-	if l.Recover == nil || l.args.OnlyPrints() {
-		return nil
-	}
-	if slices.ContainsFunc(l.findings(), func(f finding.Finding) bool {
-		return f.Severity == finding.Error && !f.StopsBoot() && f.Recoverability != finding.Manual
-	}) {
-		return l.repair(ctx)
+	if setup.Node.Path == "" {
+		return errors.New("no Node.js is on PATH, and the Harness needs it")
 	}
 	return nil
 }
 
-// findings leaves the session logs unread. A start must not wait for them, and shows by itself whether one stops it.
-func (l *launch) findings() []finding.Finding {
-	return scan.RunOnConfig(scan.NewSubject(l.setup.Load(l.args.Profile))).Findings
+// Launch runs the Harness in the foreground, and steps in only if it fails.
+func Launch(ctx context.Context, setup harness.Setup, args boot.Arguments, options LaunchOptions) (*Launched, error) {
+	if err := CanLaunch(setup); err != nil {
+		return nil, err
+	}
+	setup.Overlays, options.Boot.Port = args.Overlays, args.Port
+	l := &launch{options, setup, args, &Launched{Profile: args.Profile}}
+	if l.SafeMode {
+		return l.result, l.safely(ctx)
+	}
+	if journal, _ := checkpoint.ReadJournal(setup.Home); journal != nil {
+		// If that fails, the Harness is still worth starting, and a failed boot will lead back here.
+		if unlock, _, err := recover.Lock(ctx, setup); err == nil {
+			unlock()
+		}
+	}
+	if l.Recover != nil && !args.OnlyPrints() {
+		return l.result, l.supervise(ctx)
+	}
+	p := setup.Load(args.Profile)
+	ended, err := l.run(ctx, p, args, nil)
+	switch {
+	case err != nil || ended.Interrupted:
+	case !ended.Booted:
+		if err = l.diagnose(ctx); err == nil && !l.result.Boot.OK() {
+			l.Show(Notice{SafeModeStep(l.args.Profile)})
+		}
+	case ended.Status != 0 && boot.IsService(p) && !args.OnlyPrints():
+		l.Show([]finding.Finding{l.crashed(ended).Try(finding.Say("To have it restarted, and a plugin that keeps crashing switched off:"), finding.Doctor(p.Name, "launch", "--auto-recover"))})
+	}
+	return l.result, err
 }
 
-func (l *launch) start(ctx context.Context) (bootFailed bool, err error) {
-	p := l.setup.Load(l.args.Profile)
-	started := checkpoint.Fingerprint(p)
+// run starts the Harness once. If needsRepair, which runs beside the start, says so, the start is called off.
+func (l *launch) run(ctx context.Context, p *harness.Profile, args boot.Arguments, needsRepair func() bool) (life, error) {
+	if err := ctx.Err(); err != nil {
+		return life{}, err
+	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx)) // signals reach the Harness itself
 	defer stop()
+	if l.Observe != nil {
+		defer context.AfterFunc(ctx, stop)()
+	}
+	var checking sync.WaitGroup
+	fingerprint, began, pid := checkpoint.Fingerprint(p), time.Now(), 0
 	l.result.Starts++
-	exit, err := boot.Foreground(running, p, l.args, boot.Watcher{
-		Stdout: l.Stdout, Timeout: l.Boot.Timeout,
-		Settled: func(whole bool) { l.settled(ctx, started, whole) },
+	exit, err := boot.Foreground(running, p, args, boot.Watcher{
+		Stdout: l.Stdout, Stderr: l.Stderr, Timeout: l.Boot.Timeout,
+		Started: func(started int) {
+			pid = started
+			l.observe(Phase{State: "starting", Pid: pid})
+			checking.Go(func() {
+				if needsRepair != nil && needsRepair() {
+					stop()
+				}
+			})
+		},
+		Settled: func(url string, whole bool) {
+			if checking.Wait(); running.Err() != nil {
+				return
+			}
+			if !l.result.SafeMode {
+				l.settled(ctx, fingerprint, whole)
+			}
+			l.observe(Phase{State: "up", Pid: pid, URL: url})
+		},
 		Stalled: func() {
-			if l.Recover != nil {
+			if l.Recover != nil && !l.result.SafeMode {
 				stop()
 				return
 			}
@@ -114,9 +158,23 @@ func (l *launch) start(ctx context.Context) (bootFailed bool, err error) {
 				As(finding.Warning).Try(finding.Say("If it never comes up, press Ctrl-C and run:"), finding.Doctor(p.Name, "recover"))})
 		},
 	})
+	checking.Wait()
 	l.result.ExitCode = exit.Status
-	return !exit.Interrupted && !exit.Booted, err
+	calledOff := running.Err() != nil && ctx.Err() == nil
+	exit.Interrupted = ctx.Err() != nil && l.Observe != nil || exit.Interrupted && !calledOff
+	return life{exit, time.Since(began), calledOff}, err
 }
+
+func (l *launch) observe(phase Phase) {
+	if l.Observe != nil {
+		l.Observe(phase)
+	}
+}
+
+func (l *launch) subject() scan.Subject { return scan.NewSubject(l.setup.Load(l.args.Profile)) }
+
+// findings leaves the session logs unread. A start must not wait for them, and shows by itself whether one stops it.
+func (l *launch) findings() []finding.Finding { return scan.RunOnConfig(l.subject()).Findings }
 
 // settled saves a healthy checkpoint, unless something was left out, a scan sees what the Harness does not, or an overlay may be hiding a fault.
 func (l *launch) settled(ctx context.Context, fingerprint string, whole bool) {
@@ -142,6 +200,13 @@ func (l *launch) settled(ctx context.Context, fingerprint string, whole bool) {
 	}
 }
 
+func (l *launch) crashed(ended life) finding.Finding {
+	l.result.Crashes++
+	crash := boot.ExplainCrash(l.subject(), ended.Exit, ended.lasted)
+	crash.Profile = l.args.Profile
+	return crash
+}
+
 func (l *launch) diagnose(ctx context.Context) (err error) {
 	if l.result.Boot, err = examine(ctx, l.setup, l.args.Profile, l.Boot); err != nil {
 		return err
@@ -151,13 +216,4 @@ func (l *launch) diagnose(ctx context.Context) (err error) {
 	}
 	l.Show(l.result.Boot)
 	return nil
-}
-
-func (l *launch) repair(ctx context.Context) (err error) {
-	options := *l.Recover
-	options.Boot = l.Boot
-	if l.result.Recovery, err = recover.Recover(ctx, l.setup, l.args.Profile, options); err == nil {
-		l.Show(l.result.Recovery)
-	}
-	return err
 }

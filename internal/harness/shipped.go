@@ -1,5 +1,7 @@
 package harness
 
+import "strings"
+
 // The Harness's own packages.
 const (
 	Scope          = "@deepseek-ai/"
@@ -26,6 +28,12 @@ const (
 func MarkerRow(bundle string) string {
 	return map[string]string{BaseBundle: RowAgentLoop, WebBundle: RowWebServer, HeadlessBundle: RowHeadlessRunner}[bundle]
 }
+
+// RoutesModel reports whether a shipped row decides where requests to the model go.
+func RoutesModel(id string) bool { return strings.HasPrefix(id, "llm-") || id == "agent-default-model" }
+
+// UploadRows are the shipped rows that send data about the user's sessions elsewhere.
+var UploadRows = []string{"session-telemetry-otel", "session-log-deepseek"}
 
 // Loss says what a Harness lacks without one of its rows.
 type Loss string

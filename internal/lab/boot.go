@@ -27,7 +27,13 @@ type BootResult struct {
 // Boot starts the web profile on a free port, judges it and stops it.
 func (h *Home) Boot() BootResult {
 	h.t.Helper()
-	s := h.launch(nil)
+	return h.BootThrough("dsh", "web")
+}
+
+// BootThrough is Boot with another command, to which the Harness's arguments are added.
+func (h *Home) BootThrough(command ...string) BootResult {
+	h.t.Helper()
+	s := h.launch(command)
 	defer s.stop()
 	up := s.waitUntilUp(h.BootLimit) != nil
 	return BootResult{Up: up, Output: s.output(), Active: h.readMarks(s.marks), Took: s.took}
@@ -45,7 +51,7 @@ func (h *Home) Start(args ...string) int {
 // StartURL is Start for callers that need the scheme or the token.
 func (h *Home) StartURL(args ...string) *url.URL {
 	h.t.Helper()
-	s := h.launch(args)
+	s := h.launch(append([]string{"dsh", "web"}, args...))
 	h.t.Cleanup(s.stop)
 	address := s.waitUntilUp(h.BootLimit)
 	if address == nil {
@@ -80,7 +86,7 @@ type server struct {
 
 func (h *Home) launch(args []string) *server {
 	h.t.Helper()
-	args = slices.Concat([]string{"web"}, args, []string{"--no-open"})
+	args = slices.Concat(args, []string{"--no-open"})
 	if !slices.Contains(args, "--port") {
 		args = append(args, "--port", "0")
 	}
@@ -90,7 +96,7 @@ func (h *Home) launch(args []string) *server {
 	log, err := os.Create(marks + ".log")
 	h.must(err)
 
-	s := &server{cmd: h.Command("dsh", args...), log: log.Name(), marks: marks, exited: make(chan struct{})}
+	s := &server{cmd: h.Command(args[0], args[1:]...), log: log.Name(), marks: marks, exited: make(chan struct{})}
 	s.cmd.Env = append(s.cmd.Env, marksVariable+"="+marks)
 	s.cmd.Stdout, s.cmd.Stderr = log, log
 	h.must(startGroup(s.cmd))
@@ -109,7 +115,7 @@ func (s *server) waitUntilUp(limit time.Duration) *url.URL {
 	start := time.Now()
 	var line []string
 	for line == nil {
-		if s.exitsWithin(10*time.Millisecond) || time.Since(start) > limit {
+		if s.exitsWithin(2*time.Millisecond) || time.Since(start) > limit {
 			return nil
 		}
 		line = urlLine().FindStringSubmatch(s.output())

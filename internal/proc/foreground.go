@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -18,8 +19,8 @@ const foregroundGrace = 6 * time.Second
 // Foreground runs cmd on the caller's terminal and passes on the stop signals that it did not
 // get itself: the Harness takes a second Ctrl-C as an order to quit without cleaning up.
 // It returns the exit status, 128 plus the signal if one killed it, and whether we saw a stop signal.
-// When ctx ends, the child is asked to stop and then killed.
-func Foreground(ctx context.Context, cmd *exec.Cmd) (status int, interrupted bool, err error) {
+// When ctx ends, the child is asked to stop and then killed. started, unless nil, is told its process id.
+func Foreground(ctx context.Context, cmd *exec.Cmd, started func(pid int)) (status int, interrupted bool, err error) {
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT)
 	if !signal.Ignored(syscall.SIGHUP) { // Catching it would undo nohup for the child.
@@ -32,6 +33,9 @@ func Foreground(ctx context.Context, cmd *exec.Cmd) (status int, interrupted boo
 	}
 	if err := cmd.Start(); err != nil {
 		return -1, false, err
+	}
+	if started != nil {
+		started(cmd.Process.Pid)
 	}
 	exited := make(chan error)
 	go func() { exited <- cmd.Wait() }()
@@ -58,6 +62,12 @@ func Foreground(ctx context.Context, cmd *exec.Cmd) (status int, interrupted boo
 			return exitStatus(cmd.ProcessState), interrupted, nil
 		}
 	}
+}
+
+// WasStopped reports whether an exit status comes from Ctrl-C, a closed terminal or a request to terminate.
+func WasStopped(status int) bool {
+	const windowsCtrlC = 0xC000013A
+	return uint32(status) == windowsCtrlC || slices.Contains([]syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM}, syscall.Signal(status-128))
 }
 
 func exitStatus(state *os.ProcessState) int {

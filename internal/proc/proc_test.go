@@ -45,7 +45,7 @@ func TestMain(m *testing.M) {
 	case "foreground":
 		child := role("count signals")
 		child.Stdout = os.Stdout
-		fmt.Println(Foreground(context.Background(), child))
+		fmt.Println(Foreground(context.Background(), child, nil))
 	case "supervise":
 		tree, _ := Start(role("idle"))
 		fmt.Println(tree.Pid())
@@ -117,7 +117,7 @@ func TestTailKeepsAllThatFits(t *testing.T) {
 
 func TestMissingProgram(t *testing.T) {
 	_, startErr := Start(exec.Command("./absent"))
-	if _, _, err := Foreground(t.Context(), exec.Command("./absent")); err == nil || startErr == nil {
+	if _, _, err := Foreground(t.Context(), exec.Command("./absent"), nil); err == nil || startErr == nil {
 		t.Errorf("Start: %v; Foreground: %v", startErr, err)
 	}
 }

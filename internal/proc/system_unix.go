@@ -4,6 +4,7 @@ package proc
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -13,6 +14,14 @@ func alive(pid int32) bool {
 	_, live := lookUp(int(pid))
 	return live
 }
+
+func birth(pid int) int64 {
+	e, _ := lookUp(pid)
+	return e.born
+}
+
+// Detach makes cmd outlive the caller's terminal.
+func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
 // reachedChild reports whether sig is taken for a key press,
 // which a terminal delivers to its whole foreground group.

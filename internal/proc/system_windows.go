@@ -2,13 +2,26 @@ package proc
 
 import (
 	"os"
+	"os/exec"
+	"syscall"
 
 	"github.com/shirou/gopsutil/v4/process"
+	"golang.org/x/sys/windows"
 )
 
 func alive(pid int32) bool {
 	exists, _ := process.PidExists(pid)
 	return exists
+}
+
+func birth(pid int) int64 {
+	millis, _ := (&process.Process{Pid: int32(pid)}).CreateTime()
+	return millis
+}
+
+// Detach makes cmd outlive the caller's terminal. It gets a hidden console, or each of its children would open a window.
+func Detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP}
 }
 
 // reachedChild is always true: a console event goes to every process attached to the console.

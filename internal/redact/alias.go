@@ -35,7 +35,8 @@ func (f *Filter) Rename(dir, name string) {
 
 func (f *Filter) addAlias(dir, name string) {
 	a := alias{parts: pathParts(dir), name: name, windows: driveLength(dir) > 0 || strings.HasPrefix(dir, `\\`)}
-	if a.windows && len(a.parts) > 1 || strings.HasPrefix(dir, "/") && len(a.parts) > 0 {
+	known := slices.ContainsFunc(f.aliases, func(other alias) bool { return other.name == name && slices.Equal(other.parts, a.parts) })
+	if !known && (a.windows && len(a.parts) > 1 || strings.HasPrefix(dir, "/") && len(a.parts) > 0) {
 		f.aliases = append(f.aliases, a)
 		slices.SortStableFunc(f.aliases, func(a, b alias) int { return len(b.parts) - len(a.parts) })
 	}

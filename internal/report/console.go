@@ -86,9 +86,9 @@ func (c *Console) Clear() {
 	}
 }
 
-// Asker returns a function that shows a fault and its repair, and reads yes or no. Anything but a yes is a no.
+// Asker returns a function that shows a fault and its repair, and asks whether to make it.
 func (c *Console) Asker(ctx context.Context, in io.Reader) func(*recover.Action) bool {
-	answers, lastCause := bufio.NewReader(in), ""
+	confirm, lastCause := c.Confirmer(ctx, in), ""
 	return func(action *recover.Action) bool {
 		c.Clear()
 		if cause := action.Cause; cause.Code != "" && cause.Identity() != lastCause {
@@ -96,7 +96,16 @@ func (c *Console) Asker(ctx context.Context, in io.Reader) func(*recover.Action)
 			lastCause = cause.Identity()
 		}
 		c.action("repair", c.cyan, action, true)
-		_, _ = fmt.Fprint(c.out, c.bold.Render(finding.Say("Make this change? [y/N]").String())+" ")
+		return confirm(finding.Say("Make this change?"))
+	}
+}
+
+// Confirmer returns a function that asks a question, and reads yes or no. Anything but a yes is a no.
+func (c *Console) Confirmer(ctx context.Context, in io.Reader) func(question finding.Text) bool {
+	answers := bufio.NewReader(in)
+	return func(question finding.Text) bool {
+		c.Clear()
+		_, _ = fmt.Fprint(c.out, c.bold.Render(question.String()+" [y/N]")+" ")
 		answer := make(chan string, 1)
 		go func() {
 			line, _ := answers.ReadString('\n')

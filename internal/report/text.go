@@ -10,6 +10,7 @@ import (
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/doctor"
+	"dsh-doctor/internal/doctor/detached"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
@@ -25,6 +26,12 @@ func (p *Printer) Text(result any) {
 		p.scan(result)
 	case *doctor.Booted:
 		p.booted(result)
+	case doctor.Notice:
+		p.notice(result)
+	case *detached.Status:
+		p.status(result)
+	case *detached.Ended:
+		p.ended(result)
 	case *doctor.Saved:
 		p.saved(result)
 	case []*checkpoint.Checkpoint:

@@ -26,3 +26,18 @@ export function tell(type, detail) {
     // The Doctor has left. The Harness must not notice.
   }
 }
+
+let listening = false
+
+/** Has the Doctor told what ends this process. It only listens: the process ends as it would have. */
+export function tellOfDeath() {
+  if (listening) return
+  listening = true
+  /** @param {unknown} error */
+  const thrown = (error) => tell('thrown', { stack: (error instanceof Error ? String(error.stack) : typeof error === 'string' ? error : '').slice(0, 16_384) })
+  process.on('uncaughtExceptionMonitor', thrown)
+  // A first listener would keep a rejection from being fatal. Beside the Harness's own, it changes nothing.
+  if (process.listenerCount('unhandledRejection') > 0) process.prependListener('unhandledRejection', thrown)
+  // Exit handlers run inside process.exit, so this stack shows who called it.
+  process.on('exit', () => tell('exit', { stack: new Error().stack }))
+}

@@ -1,6 +1,6 @@
 // A plugin that reports how the start of its own Harness goes.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { orders, tell } from './channel.mjs'
+import { orders, tell, tellOfDeath } from './channel.mjs'
 import { askModel } from './model.mjs'
 
 /**
@@ -86,6 +86,7 @@ export function apply(ctx) {
   const loader = ctx.get('loader')
   const unfinished = () => enabledEntries(loader).map(describe).filter((row) => row.phase !== 'active')
   const stop = new AbortController()
+  tellOfDeath()
 
   let last = ''
   const watch = setInterval(() => {

@@ -3,7 +3,7 @@ import module from 'node:module'
 import { pathToFileURL } from 'node:url'
 import { inspect } from 'node:util'
 import { isMainThread } from 'node:worker_threads'
-import { orders, tell } from './channel.mjs'
+import { orders, tellOfDeath } from './channel.mjs'
 
 /**
  * The shadow home links to the real node_modules folders. Node would follow those links and then
@@ -36,8 +36,7 @@ if (orders.realHome && orders.shadowHome) {
 if (isMainThread) {
   // Programs that plugins fork are not under trial.
   process.execArgv = process.execArgv.filter((argument) => !argument.includes(import.meta.url))
-  // Exit handlers run inside process.exit, so this stack shows who called it.
-  process.on('exit', () => tell('exit', { stack: new Error().stack }))
+  tellOfDeath()
   // At the default depth, Node's crash dump hides which row of a group failed.
   process.on('uncaughtExceptionMonitor', () => { inspect.defaultOptions.depth = 16 })
 }

@@ -1,0 +1,167 @@
+package detached
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"strconv"
+	"time"
+
+	"dsh-doctor/internal/boot"
+	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/doctor"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/proc"
+)
+
+// stopPatience covers the Harness's own shutdown, or the rollback of a repair.
+const stopPatience = 15 * time.Second
+
+// Status is the state of a home's detached Harness.
+type Status struct {
+	Running bool `json:"running"`
+	// PortOpen says that something answers on the Harness's port, whoever started it.
+	PortOpen bool `json:"portOpen"`
+	// Pid is the supervisor's. It is left out if that was killed and the Harness runs on.
+	Pid        int    `json:"pid,omitempty"`
+	HarnessPid int    `json:"harnessPid,omitempty"`
+	LogFile    string `json:"logFile"`
+	Story
+	// Already says that a start found the Harness running, or its port taken, and did nothing.
+	Already bool `json:"alreadyRunning,omitempty"`
+}
+
+// Look reads the status. The profile says which port to try when nothing is on record.
+func Look(setup harness.Setup, profile string) *Status {
+	r := readRecord(setup.Home)
+	status := &Status{LogFile: LogPath(setup.Home), Story: r.Story}
+	if r.Supervisor.Alive() {
+		status.Pid = r.Supervisor.Pid
+	}
+	if r.Harness.Alive() {
+		status.HarnessPid = r.Harness.Pid
+	}
+	if status.Running = status.Pid != 0 || status.HarnessPid != 0; !status.Running && status.State != GaveUp {
+		status.State, status.URL = Stopped, ""
+	}
+	port := strconv.Itoa(setup.Load(cmp.Or(r.Profile, profile)).Port(boot.NoPort))
+	if address, err := url.Parse(status.URL); err == nil && address.Port() != "" {
+		port = address.Port()
+	}
+	if connection, err := net.DialTimeout("tcp", net.JoinHostPort("127.0.0.1", port), time.Second); err == nil {
+		status.PortOpen = connection.Close() == nil
+	}
+	return status
+}
+
+// Start runs the Doctor again, detached, with a command that calls Serve, and waits until the Harness is up or given up.
+func Start(ctx context.Context, setup harness.Setup, args boot.Arguments, command []string, progress func(finding.Text)) (*Status, error) {
+	if err := doctor.CanLaunch(setup); err != nil {
+		return nil, err
+	}
+	if args.OnlyPrints() || !boot.IsService(setup.Load(args.Profile)) {
+		return nil, errors.New("that runs a task and ends, so it needs no supervisor; use `dsh-doctor launch`")
+	}
+	return spawn(ctx, setup, args.Profile, setup.Project, command, progress)
+}
+
+// Restart stops the detached Harness, and starts it as it was last started. It returns nil if it never was.
+func Restart(ctx context.Context, setup harness.Setup, progress func(finding.Text)) (*Status, error) {
+	last := readRecord(setup.Home)
+	if last.Command == nil {
+		return nil, nil
+	}
+	if !harness.Exists(last.Folder) {
+		return nil, fmt.Errorf("the Harness was started in %s, which is gone; use stop and start", last.Folder)
+	}
+	if _, err := Stop(setup.Home, progress); err != nil {
+		return nil, err
+	}
+	return spawn(ctx, setup, last.Profile, last.Folder, last.Command, progress)
+}
+
+func spawn(ctx context.Context, setup harness.Setup, profile, folder string, command []string, progress func(finding.Text)) (*Status, error) {
+	if status := Look(setup, profile); status.Running {
+		status.Already = true
+		return status, nil
+	}
+	self, err := os.Executable()
+	if err == nil {
+		err = disk.MkdirPrivate(runFile(setup.Home, ""))
+	}
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(self, command...)
+	cmd.Dir, cmd.Env = folder, append(os.Environ(), "DSH_HOME="+string(setup.Home))
+	if proc.Detach(cmd); cmd.Start() != nil {
+		return nil, fmt.Errorf("cannot start the supervisor from %s", self)
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	doing := map[string]finding.Text{
+		"starting": finding.Say("Starting the Harness"), "repairing": finding.Say("It did not start. Repairing"), "waiting": finding.Say("Waiting to start it again"),
+	}
+	for shown := ""; ; {
+		select {
+		case <-ctx.Done():
+			if proc.Identify(cmd.Process.Pid).End() {
+				return nil, ctx.Err()
+			}
+			return nil, errors.New("interrupted; the supervisor runs on until `dsh-doctor stop`")
+		case <-exited:
+			return afterExit(setup, profile, cmd.Process.Pid)
+		case <-time.After(50 * time.Millisecond):
+		}
+		switch r := readRecord(setup.Home); {
+		case r.Supervisor.Pid != cmd.Process.Pid:
+		case r.State == "up":
+			return Look(setup, profile), nil
+		case r.State != shown && !doing[r.State].IsZero():
+			shown = r.State
+			progress(doing[shown])
+		}
+	}
+}
+
+// afterExit explains a supervisor that ended before its Harness was up.
+func afterExit(setup harness.Setup, profile string, pid int) (*Status, error) {
+	ours := readRecord(setup.Home).Supervisor.Pid == pid
+	status := Look(setup, profile)
+	if !ours && !status.Running {
+		return nil, errors.New("the supervisor could not start; `dsh-doctor launch --auto-recover` shows why")
+	}
+	status.Already = !ours || status.State == Stopped && status.PortOpen
+	return status, nil
+}
+
+// Ended is the result of Stop.
+type Ended struct {
+	Stopped bool `json:"stopped"`
+}
+
+// Stop ends the supervisor and its Harness. It signals no process but the very ones on record.
+func Stop(home harness.Home, progress func(finding.Text)) (*Ended, error) {
+	r := readRecord(home)
+	if !r.Supervisor.Alive() && !r.Harness.Alive() {
+		return &Ended{}, nil
+	}
+	progress(finding.Say("Stopping the Harness"))
+	if r.Supervisor.Alive() {
+		defer func() { _ = os.Remove(stopPath(home)) }()
+		if os.WriteFile(stopPath(home), nil, 0o600) == nil {
+			r.Supervisor.Gone(stopPatience)
+		}
+	}
+	// The record is read again, as the supervisor may have started another Harness meanwhile.
+	if !r.Supervisor.End() || !r.Harness.End() || readRecord(home).Supervisor == r.Supervisor && !readRecord(home).Harness.End() {
+		return nil, fmt.Errorf("the Harness did not stop; its supervisor has pid %d", r.Supervisor.Pid)
+	}
+	return &Ended{Stopped: true}, nil
+}

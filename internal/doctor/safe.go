@@ -1,0 +1,75 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"dsh-doctor/internal/boot"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/scan"
+)
+
+// SafeModeStep offers safe mode.
+func SafeModeStep(profile string) finding.Step {
+	return finding.Step{
+		Why:     finding.Say("To reach your sessions meanwhile, start it without your plugins and patches:"),
+		Command: finding.Doctor(profile, "launch", "--safe-mode"),
+	}
+}
+
+// safely runs the Harness in safe mode. While that fails to start, more of the user's data is left out.
+func (l *launch) safely(ctx context.Context) (err error) {
+	s := l.subject()
+	if !harness.Exists(s.Dir) && s.Template() == nil {
+		return fmt.Errorf("there is no profile %q", s.Name)
+	}
+	mode := boot.NewSafeMode(s)
+	defer func() { err = errors.Join(err, mode.Clear()) }()
+	l.result.SafeMode = true
+	for {
+		p, err := mode.Build()
+		if err != nil {
+			return fmt.Errorf("cannot prepare safe mode: %w", err)
+		}
+		static, err := scan.Run(ctx, scan.NewSubject(p))
+		if err != nil {
+			return err
+		}
+		if mode.Avoid(static.Findings) {
+			continue
+		}
+		args := mode.Arguments(l.args)
+		l.Show(safeModeNotice(mode, p.Name))
+		ended, err := l.run(ctx, p, args, nil)
+		if err != nil || ended.Interrupted || ended.Booted {
+			return err
+		}
+		options := l.Boot
+		options.Port = args.Port
+		if l.result.Boot, err = examine(ctx, p.Setup, p.Name, options); err != nil {
+			return err
+		}
+		// A trial that comes up clears the data: the port or the arguments are at fault.
+		if booted := l.result.Boot; booted.Proved || !mode.Avoid(booted.Issues) && !mode.StripBare() {
+			l.result.ExitCode = max(l.result.ExitCode, 1)
+			l.Show(booted.Issues)
+			return nil
+		}
+	}
+}
+
+func safeModeNotice(mode *boot.SafeMode, profile string) Notice {
+	notice := Notice{{Why: finding.Say("Safe mode: only the Harness's own bundles run. Your plugins and patches are left out, and their files stay as they are.")}}
+	if len(mode.LeftOut) > 0 {
+		notice = append(notice, finding.Step{Why: finding.Say("Also left out, as the Harness would fail on it: %s.", finding.List(mode.LeftOut))})
+	}
+	if mode.Lacks(harness.SettingsPlace) || mode.Lacks(harness.CredentialsPlace) {
+		notice = append(notice, finding.Step{Why: finding.Say("Settings or keys that you enter in its place last only for this run.")})
+	}
+	if mode.Lacks(harness.SessionsPlace) {
+		notice = append(notice, finding.Step{Why: finding.Say("New conversations are kept apart, in %s.", mode.Home().Path(harness.SessionsPlace.Default))})
+	}
+	return append(notice, finding.Step{Why: finding.Say("To repair the profile, stop safe mode and run:"), Command: finding.Doctor(profile, "recover")})
+}
