@@ -106,7 +106,7 @@ func checkSkippedEntries(s Subject) (found findings) {
 		id := skip.Node.Get("id")
 		f := finding.New(finding.OverrideUnmatched, finding.Say("A patch entry without an id has no effect"),
 			finding.Say("An entry either inserts rows or names the row that it changes.")).At(NodeAt(skip.Layer, skip.Node, finding.Say("skipped")))
-		if skip.Reason != harness.NoID {
+		if skip.Reason != harness.NoID && id.Text != "" {
 			f.Title = finding.Say("The patch entry for %q has no effect", id.Text)
 			f.Message, f.Severity = s.explainSkip(skip)
 			f = f.Blaming("", id.Text).At(NodeAt(skip.Layer, id, finding.Say("skipped")))

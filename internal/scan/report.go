@@ -57,6 +57,25 @@ type ProfileInfo struct {
 
 // Profiles checks the machine and the named profiles, side by side, and returns the profiles as read.
 func Profiles(ctx context.Context, setup harness.Setup, names []string) (*Report, []Subject, error) {
+	var err error
+	all, subjects := checkAll(setup, names, func(all *Result, owners []Subject, only string) {
+		if len(owners) == 0 {
+			owners = []Subject{NewSubject(setup.Load("web"))} // logs outlive the profiles that wrote them
+		}
+		if !all.skips("sessions", "", onItsHost(owners[0])) {
+			err = all.checkSessions(ctx, owners, only)
+		}
+	})
+	return NewReport(setup, subjects, all), subjects, err
+}
+
+// Configs finds what Profiles does, less the session logs, whose cost grows with the user's history.
+func Configs(setup harness.Setup, names []string) ([]finding.Finding, []Subject) {
+	all, subjects := checkAll(setup, names, func(*Result, []Subject, string) {})
+	return finding.Tidy(all.Findings), subjects
+}
+
+func checkAll(setup harness.Setup, names []string, checkData func(all *Result, subjects []Subject, only string)) (Result, []Subject) {
 	subjects, results := make([]Subject, len(names)), make([]Result, len(names))
 	var checking sync.WaitGroup
 	for i, name := range names {
@@ -80,20 +99,13 @@ func Profiles(ctx context.Context, setup harness.Setup, names []string) (*Report
 		all.Passed, all.Skipped = all.Passed+result.Passed, all.Skipped+result.Skipped
 		all.Gaps = append(all.Gaps, result.Gaps...)
 	}
-	owners := subjects
-	if len(names) == 0 {
-		owners = []Subject{NewSubject(setup.Load("web"))} // logs outlive the profiles that wrote them
-	}
-	var err error
-	if !all.skips("sessions", "", onItsHost(owners[0])) {
-		err = all.checkSessions(ctx, owners, only)
-	}
+	checkData(&all, subjects, only)
 	if !setup.Dialect().Known {
 		for i, f := range all.Findings {
 			all.Findings[i] = doubt(f, setup.Install.Version)
 		}
 	}
-	return NewReport(setup, subjects, all), subjects, err
+	return all, subjects
 }
 
 // NewReport describes a setup and what was found in it.

@@ -21,6 +21,7 @@ var sections = []section{
 	{"recover", benchRecover},
 	{"isolate", benchIsolate},
 	{"sessions", benchSessions},
+	{"launch", benchLaunch},
 	{"watch", benchWatch},
 }
 
