@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/redact"
 	"dsh-doctor/internal/report"
@@ -22,6 +22,7 @@ const defaultProfile = "web"
 type app struct {
 	json, includePaths, noCache bool
 	dsh, profile                string
+	language                    languageFlag
 
 	strict, online, yes, dryRun, allowUntested bool
 	port, timeoutMs                            int
@@ -71,9 +72,9 @@ func (a *app) handle(work handler) func(*cobra.Command, []string) error {
 func (a *app) checkFlags(cmd *cobra.Command) error {
 	switch flags := cmd.Flags(); {
 	case flags.Changed("port") && (a.port < 0 || a.port > 65535):
-		return fmt.Errorf("--port must be between 0 and 65535, not %d", a.port)
+		return lang.Errorf("--port must be between 0 and 65535, not %d", a.port)
 	case (flags.Changed("timeout") || flags.Changed("boot-timeout")) && (a.timeoutMs < 1 || a.timeoutMs > int(24*time.Hour/time.Millisecond)):
-		return fmt.Errorf("the timeout must be between 1 millisecond and a day, not %d", a.timeoutMs)
+		return lang.Errorf("the timeout must be between 1 millisecond and a day, not %d", a.timeoutMs)
 	case flags.Changed("profile"):
 		return harness.CheckProfileName(a.profile)
 	}

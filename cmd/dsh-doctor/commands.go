@@ -8,6 +8,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
 )
@@ -22,7 +23,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+		return lang.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 
 	flags := root.PersistentFlags()
@@ -31,6 +32,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.includePaths, "include-paths", false, "print real paths, which may hold your user name")
 	flags.BoolVar(&a.noCache, "no-cache", false, "read every session log afresh, and write no cache")
 	flags.StringVar(&a.dsh, "dsh", "", "the Harness to use: its dsh command or its package folder")
+	flags.Var(&a.language, "lang", "the language to speak (default: the system's)")
 	_ = root.RegisterFlagCompletionFunc("profile", complete(func(home harness.Home) []string { return home.Profiles() })) // the flag exists
 
 	root.AddCommand(
@@ -62,7 +64,7 @@ func checkpointIDs(home harness.Home) (ids []string) {
 func needs(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return fmt.Errorf("%s takes one argument: %s", cmd.Name(), what)
+			return lang.Errorf("%s takes one argument: %s", cmd.Name(), what)
 		}
 		return nil
 	}

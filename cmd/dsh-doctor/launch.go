@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"io"
 	"os"
 
@@ -12,6 +11,7 @@ import (
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/doctor/detached"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/redact"
 	"dsh-doctor/internal/report"
@@ -22,7 +22,7 @@ const detachedFlag = "as-supervisor"
 
 func (a *app) harnessArguments(cmd *cobra.Command, args []string) (boot.Arguments, error) {
 	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-		return boot.Arguments{}, errors.New("put the Harness's own arguments after --")
+		return boot.Arguments{}, lang.Error("put the Harness's own arguments after --")
 	}
 	arguments := boot.ParseArguments(append([]string{"--profile", a.profileOrDefault()}, args...))
 	return arguments, harness.CheckProfileName(arguments.Profile)
@@ -48,7 +48,7 @@ func (a *app) launchCommand() *cobra.Command {
 				return nil, false, err
 			}
 			if safeMode && (autoRecover || arguments.Overlays != nil) {
-				return nil, false, errors.New("safe mode repairs nothing and applies no patch, so it takes neither --auto-recover nor --patch")
+				return nil, false, lang.Error("safe mode repairs nothing and applies no patch, so it takes neither --auto-recover nor --patch")
 			}
 			options := doctor.LaunchOptions{SafeMode: safeMode, Boot: a.bootOptions(cmd), Stdout: os.Stdout, Stderr: os.Stderr, Show: func(result any) {
 				a.console.Clear()

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"syscall"
 
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/redact"
 	"dsh-doctor/internal/report"
 )
@@ -28,6 +29,7 @@ func main() {
 }
 
 func run(args []string) int {
+	chooseLanguage(args)
 	filter := redact.New()
 	a := &app{
 		filter: filter, stdout: report.NewPrinter(os.Stdout, filter), console: report.NewConsole(report.NewPrinter(os.Stderr, filter)),
@@ -49,7 +51,7 @@ func run(args []string) int {
 
 	status := exitCannotRun
 	if errors.Is(err, context.Canceled) {
-		status, err = exitInterrupted, errors.New("interrupted; nothing was left half done")
+		status, err = exitInterrupted, lang.Error("interrupted; nothing was left half done")
 	}
 	if !a.includePaths {
 		filter.HidePaths()

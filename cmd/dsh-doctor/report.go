@@ -2,8 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/report"
 )
 
@@ -49,7 +48,7 @@ func (a *app) saveReport(setup harness.Setup, summary *doctor.Summary, name stri
 		return nil, false, err
 	}
 	if _, inHome := harness.Within(harness.RealPath(string(setup.Home)), harness.RealPath(path)); inHome && harness.Exists(path) {
-		return nil, false, errors.New("--output would replace a file in the Harness's home; choose another name")
+		return nil, false, lang.Error("--output would replace a file in the Harness's home; choose another name")
 	}
 	var content bytes.Buffer
 	if printer := report.NewPrinter(&content, a.filter); !a.json && !strings.EqualFold(filepath.Ext(path), ".json") {
@@ -58,7 +57,7 @@ func (a *app) saveReport(setup harness.Setup, summary *doctor.Summary, name stri
 		return nil, false, err
 	}
 	if err := os.WriteFile(path, content.Bytes(), 0o600); err != nil {
-		return nil, false, fmt.Errorf("--output: %w", err)
+		return nil, false, lang.Errorf("--output: %w", err)
 	}
 	if a.json {
 		return map[string]string{"output": name}, false, nil

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -9,6 +8,7 @@ import (
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/report"
 	"dsh-doctor/internal/scan"
 )
@@ -29,7 +29,7 @@ func (a *app) scanCommand() *cobra.Command {
 			}
 			accepted, err := scan.ParseCodes(ignore)
 			if err != nil {
-				return nil, false, fmt.Errorf("--ignore: %w", err)
+				return nil, false, lang.Errorf("--ignore: %w", err)
 			}
 			if all {
 				a.profile = ""
@@ -71,9 +71,9 @@ func (a *app) scanCommand() *cobra.Command {
 func (a *app) checkFormat(cmd *cobra.Command, format string) error {
 	switch {
 	case !slices.Contains(scanFormats, format):
-		return fmt.Errorf("--format must be text, json, sarif or github, not %q", format)
+		return lang.Errorf("--format must be text, json, sarif or github, not %q", format)
 	case a.json && cmd.Flags().Changed("format") && format != "json":
-		return fmt.Errorf("give either --json or --format %s", format)
+		return lang.Errorf("give either --json or --format %s", format)
 	}
 	a.json = a.json || format == "json"
 	return nil

@@ -1,13 +1,12 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 )
 
 func (a *app) tryCommand() *cobra.Command {
@@ -21,7 +20,7 @@ func (a *app) tryCommand() *cobra.Command {
 			"  dsh-doctor try --clean --strict     before you publish the plugin in this folder",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 || len(args) == 0 && !clean && a.dsh == "" {
-				return errors.New("try takes one package, tarball or folder; or --dsh with another installation; or --clean for the plugin in this folder")
+				return lang.Error("try takes one package, tarball or folder; or --dsh with another installation; or --clean for the plugin in this folder")
 			}
 			return nil
 		},

@@ -3,7 +3,6 @@ package boot
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/yamlfile"
 )
 
@@ -50,7 +50,7 @@ func NewCopy(ctx context.Context, p *harness.Profile, stock bool) (*Copy, error)
 	}
 	if err != nil {
 		c.Close()
-		return nil, fmt.Errorf("cannot copy the profile: %w", err)
+		return nil, lang.Errorf("cannot copy the profile: %w", err)
 	}
 	return c, nil
 }
@@ -148,7 +148,7 @@ func (c *Copy) repointPnpm() error {
 			continue
 		} else if !info.Mode().IsRegular() || c.shadow.real.ReadUpTo(c.shadow.real.Path(name), harness.MaxStorageBytes).Err != nil {
 			// The shadow links what it cannot read, and pnpm would write through that link.
-			return fmt.Errorf("%s cannot be read", c.Uncopy(path))
+			return lang.Errorf("%s cannot be read", c.Uncopy(path))
 		}
 		file := c.ReadUpTo(path, harness.MaxStorageBytes)
 		if name == records {

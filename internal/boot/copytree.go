@@ -3,7 +3,6 @@ package boot
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 )
 
 const (
@@ -38,7 +38,7 @@ func (c *Copy) Stage(ctx context.Context, folder string) (string, error) {
 		return isLinked || name == ".git" || path == c.scratch || files > maxStagedFiles
 	})
 	if files > maxStagedFiles {
-		return "", fmt.Errorf("the folder has more than %d files outside node_modules; pack it, and try the tarball", maxStagedFiles)
+		return "", lang.Errorf("the folder has more than %d files outside node_modules; pack it, and try the tarball", maxStagedFiles)
 	}
 	for level, dir := 0, c.staged; dir != filepath.Dir(dir); level, dir = level+1, filepath.Dir(dir) {
 		entries, _ := os.ReadDir(filepath.Dir(dir))

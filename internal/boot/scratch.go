@@ -7,6 +7,7 @@ import (
 
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/proc"
 )
 
@@ -23,7 +24,7 @@ func newScratch() (string, error) {
 	}
 	dir, err := os.MkdirTemp("", fmt.Sprintf(scratchName, os.Getpid()))
 	if err != nil {
-		return "", fmt.Errorf("cannot make a temporary folder for a trial boot: %w", err)
+		return "", lang.Errorf("cannot make a temporary folder for a trial boot: %w", err)
 	}
 	return harness.RealPath(dir), disk.MkdirPrivate(dir)
 }

@@ -14,6 +14,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/harness/rpc"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/proc"
 	"dsh-doctor/internal/scan"
 )
@@ -88,7 +89,7 @@ func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*t
 	}
 	shadow, err := newShadow(e.scratch, p)
 	if err != nil {
-		return nil, fmt.Errorf("cannot prepare a trial boot: %w", err)
+		return nil, lang.Errorf("cannot prepare a trial boot: %w", err)
 	}
 	shadow.origin = e.origin
 	overlay, appArgs := shadow.harmless(e.trialPort(p))

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/session"
 )
 
@@ -118,7 +118,7 @@ func (c *Checkpoint) newEntry(path string, as EntryType) (Entry, error) {
 		entry.Present, entry.Mode = true, info.Mode().Perm()
 	}
 	if c.Target(entry) != filepath.Clean(path) {
-		return entry, fmt.Errorf("%s is not a file that the Doctor may change", path)
+		return entry, lang.Errorf("%s is not a file that the Doctor may change", path)
 	}
 	return entry, nil
 }
@@ -167,17 +167,17 @@ func (c *Checkpoint) Read(e Entry) ([]byte, error) {
 }
 
 func (c *Checkpoint) damaged(e Entry) error {
-	return fmt.Errorf("checkpoint %s is damaged: its copy of %s is missing or does not match its hash", c.ShortID(), e.RelativePath)
+	return lang.Errorf("checkpoint %s is damaged: its copy of %s is missing or does not match its hash", c.ShortID(), e.RelativePath)
 }
 
 // Verify fails unless every entry can be restored, whole and inside the home.
 func (c *Checkpoint) Verify() error {
 	if c.FormatVersion > FormatVersion {
-		return fmt.Errorf("checkpoint %s was made by a newer dsh-doctor", c.ShortID())
+		return lang.Errorf("checkpoint %s was made by a newer dsh-doctor", c.ShortID())
 	}
 	for _, e := range c.Files {
 		if c.Target(e) == "" {
-			return fmt.Errorf("checkpoint %s names a path that the Doctor never restores: %s", c.ShortID(), e.RelativePath)
+			return lang.Errorf("checkpoint %s names a path that the Doctor never restores: %s", c.ShortID(), e.RelativePath)
 		}
 		switch e.Type {
 		case Content:

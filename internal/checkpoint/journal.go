@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"time"
@@ -13,10 +12,11 @@ import (
 
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 )
 
 // ErrBusy means that another Doctor is changing this home.
-var ErrBusy = errors.New("another dsh-doctor is working on this home; try again when it has finished")
+var ErrBusy = lang.Error("another dsh-doctor is working on this home; try again when it has finished")
 
 const lockWait = 3 * time.Second
 
@@ -60,7 +60,7 @@ func ReadJournal(home harness.Home) (*Journal, error) {
 	}
 	var journal Journal
 	if json.Unmarshal(data, &journal) != nil || journal.CheckpointID == "" || journal.FormatVersion != FormatVersion {
-		return nil, fmt.Errorf("%s is damaged or from a newer dsh-doctor", JournalPath(home))
+		return nil, lang.Errorf("%s is damaged or from a newer dsh-doctor", JournalPath(home))
 	}
 	return &journal, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 )
 
 // Kept is how many checkpoints a profile keeps, besides those that must never go.
@@ -52,11 +53,11 @@ func Find(home harness.Home, prefix string) (*Checkpoint, error) {
 	})
 	switch len(matches) {
 	case 0:
-		return nil, fmt.Errorf("no checkpoint has the id %q; `dsh-doctor checkpoint list` shows them all", prefix)
+		return nil, lang.Errorf("no checkpoint has the id %q; `dsh-doctor checkpoint list` shows them all", prefix)
 	case 1:
 		return matches[0], nil
 	}
-	return nil, fmt.Errorf("%d checkpoints start with %q; give more of the id", len(matches), prefix)
+	return nil, lang.Errorf("%d checkpoints start with %q; give more of the id", len(matches), prefix)
 }
 
 // NewestHealthy returns the last checkpoint that a boot proved and that is still whole, or nil.

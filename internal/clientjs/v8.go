@@ -5,12 +5,13 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"time"
 	"unicode/utf16"
+
+	"dsh-doctor/internal/lang"
 )
 
 //go:embed compile.mjs
@@ -42,14 +43,14 @@ func V8(ctx context.Context, node string, sources [][]byte) ([]*Fault, error) {
 	cmd.WaitDelay = time.Second
 	output, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("compile scripts with node: %w", err)
+		return nil, lang.Errorf("compile scripts with node: %w", err)
 	}
 	var verdicts []*struct {
 		Line, Column int
 		Module       bool
 	}
 	if json.Unmarshal(output, &verdicts) != nil || len(verdicts) != len(sources) {
-		return nil, errors.New("compile scripts with node: it gave no verdicts")
+		return nil, lang.Error("compile scripts with node: it gave no verdicts")
 	}
 	faults := make([]*Fault, len(sources))
 	for i, verdict := range verdicts {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"dsh-doctor/internal/lang"
 )
 
 // CloneTree snapshots a folder, file or link at dst, which must not exist. Links are recreated,
@@ -14,7 +16,7 @@ import (
 // allows, except for those that get rewritten in place: src itself, and pnpm's state.
 func CloneTree(src, dst string) error {
 	if inside, err := filepath.Rel(src, dst); err == nil && filepath.IsLocal(inside) {
-		return &os.LinkError{Op: "clone", Old: src, New: dst, Err: errors.New("the copy would lie inside the original")}
+		return &os.LinkError{Op: "clone", Old: src, New: dst, Err: lang.Error("the copy would lie inside the original")}
 	}
 	if err := MkdirPrivate(filepath.Dir(dst)); err != nil {
 		return err

@@ -8,13 +8,15 @@ import (
 	"os"
 	"slices"
 	"syscall"
+
+	"dsh-doctor/internal/lang"
 )
 
 var (
 	// ErrTooLarge means that a file is longer than the caller's limit.
-	ErrTooLarge = errors.New("file is too large")
+	ErrTooLarge = lang.Error("file is too large")
 	// ErrNotRegular means that a folder, pipe, socket or device stands where a file should.
-	ErrNotRegular = errors.New("not a regular file")
+	ErrNotRegular = lang.Error("not a regular file")
 )
 
 // Read returns the content of a regular file of at most limit bytes. It follows links.

@@ -3,13 +3,13 @@ package doctor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
 )
@@ -80,7 +80,7 @@ type Saved struct {
 // Checkpoint saves the profile's files: as healthy if a boot proves them, and otherwise as manual.
 func Checkpoint(ctx context.Context, setup harness.Setup, profile string, options boot.Options) (*Saved, error) {
 	if !harness.Exists(setup.Home.ProfileDir(profile)) {
-		return nil, fmt.Errorf("there is no profile %q in %s, so there is nothing to save", profile, setup.Home)
+		return nil, lang.Errorf("there is no profile %q in %s, so there is nothing to save", profile, setup.Home)
 	}
 	unlock, _, err := recover.Lock(ctx, setup)
 	if err != nil {

@@ -2,14 +2,13 @@ package doctor
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
 )
@@ -33,7 +32,7 @@ type Candidate struct {
 // ReadCandidate tells a tarball or folder from what pnpm must fetch, and refuses what is neither.
 func ReadCandidate(argument, project string) (*Candidate, error) {
 	if strings.TrimSpace(argument) == "" || strings.HasPrefix(argument, "-") {
-		return nil, fmt.Errorf("%q is not a package: give a name, a tarball or a folder, with ./ before a path that starts with -", argument)
+		return nil, lang.Errorf("%q is not a package: give a name, a tarball or a folder, with ./ before a path that starts with -", argument)
 	}
 	c, path := &Candidate{Spec: argument}, argument
 	if scheme, rest, _ := strings.Cut(argument, ":"); scheme == "file" || scheme == "link" {
@@ -50,11 +49,11 @@ func ReadCandidate(argument, project string) (*Candidate, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("there is no tarball or folder at %s", path)
+		return nil, lang.Errorf("there is no tarball or folder at %s", path)
 	case info.IsDir() && !hasManifest:
-		return nil, fmt.Errorf("%s has no package.json: give the folder of a plugin", path)
+		return nil, lang.Errorf("%s has no package.json: give the folder of a plugin", path)
 	case !info.IsDir() && (!info.Mode().IsRegular() || !strings.HasSuffix(path, ".tgz") && !strings.HasSuffix(path, ".tar.gz") && !strings.HasSuffix(path, ".tar")):
-		return nil, fmt.Errorf("%s is not a package: a tarball's name ends in .tgz", path)
+		return nil, lang.Errorf("%s is not a package: a tarball's name ends in .tgz", path)
 	}
 	c.path, c.isFolder, c.Spec = path, info.IsDir(), c.scheme+pastable(path, project, user)
 	return c, nil
@@ -119,7 +118,7 @@ func (c *Candidate) install(ctx context.Context, home *boot.Copy, before *harnes
 		}
 	}
 	if c.Name == "" || after.Local(c.Name) == nil {
-		return nil, errors.New("pnpm added no package to the profile's dependencies")
+		return nil, lang.Error("pnpm added no package to the profile's dependencies")
 	}
 	c.Version, c.Replaces = after.Local(c.Name).Version, versions[c.Name]
 	return after.Profile, nil

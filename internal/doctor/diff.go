@@ -1,10 +1,9 @@
 package doctor
 
 import (
-	"fmt"
-
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 )
 
 // Changes is what differs between a checkpoint and now.
@@ -22,7 +21,7 @@ func Diff(setup harness.Setup, profile, id string) (*Changes, error) {
 	if id != "" {
 		from, err = checkpoint.Find(setup.Home, id)
 	} else if from = checkpoint.NewestHealthy(setup.Home, profile); from == nil {
-		err = fmt.Errorf("profile %q has no healthy checkpoint to compare with; `dsh-doctor checkpoint` makes one", profile)
+		err = lang.Errorf("profile %q has no healthy checkpoint to compare with; `dsh-doctor checkpoint` makes one", profile)
 	}
 	if err != nil {
 		return nil, err

@@ -1,11 +1,11 @@
 package doctor
 
 import (
-	"fmt"
 	"strings"
 
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/redact"
 	"dsh-doctor/internal/scan"
 	"dsh-doctor/internal/yamlfile"
@@ -65,9 +65,9 @@ func Explain(setup harness.Setup, profile, topic string) (*Explanation, error) {
 	for _, kind := range finding.Catalogue {
 		known = append(known, string(kind.Code))
 	}
-	err := fmt.Errorf("%q is no finding code, and no row or package of profile %q", topic, profile)
+	err := lang.Errorf("%q is no finding code, and no row or package of profile %q", topic, profile)
 	if meant := scan.Closest(topic, known); meant != "" {
-		return nil, fmt.Errorf("%w; did you mean %s?", err, meant)
+		return nil, lang.Errorf("%w; did you mean %s?", err, meant)
 	}
 	return nil, err
 }

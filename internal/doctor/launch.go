@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
 )
@@ -75,10 +75,10 @@ type life struct {
 // CanLaunch says why a setup has no Harness to start.
 func CanLaunch(setup harness.Setup) error {
 	if setup.Install == nil {
-		return errors.New("no DeepSeek Harness was found; install it, or name it with --dsh")
+		return lang.Error("no DeepSeek Harness was found; install it, or name it with --dsh")
 	}
 	if setup.Node.Path == "" {
-		return errors.New("no Node.js is on PATH, and the Harness needs it")
+		return lang.Error("no Node.js is on PATH, and the Harness needs it")
 	}
 	return nil
 }

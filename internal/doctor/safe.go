@@ -3,11 +3,11 @@ package doctor
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/scan"
 )
 
@@ -23,7 +23,7 @@ func SafeModeStep(profile string) finding.Step {
 func (l *launch) safely(ctx context.Context) (err error) {
 	s := l.subject()
 	if !harness.Exists(s.Dir) && s.Template() == nil {
-		return fmt.Errorf("there is no profile %q", s.Name)
+		return lang.Errorf("there is no profile %q", s.Name)
 	}
 	mode := boot.NewSafeMode(s)
 	defer func() { err = errors.Join(err, mode.Clear()) }()
@@ -31,7 +31,7 @@ func (l *launch) safely(ctx context.Context) (err error) {
 	for {
 		p, err := mode.Build()
 		if err != nil {
-			return fmt.Errorf("cannot prepare safe mode: %w", err)
+			return lang.Errorf("cannot prepare safe mode: %w", err)
 		}
 		static, err := scan.Run(ctx, scan.NewSubject(p))
 		if err != nil {

@@ -2,13 +2,13 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/scan"
 	"dsh-doctor/internal/session"
 )
@@ -39,9 +39,9 @@ func ListSessions(ctx context.Context, setup harness.Setup, profile string) (*Se
 	s := scan.NewSubject(setup.Load(profile))
 	switch {
 	case !harness.Exists(s.Dir) && s.Template() == nil:
-		return nil, fmt.Errorf("there is no profile %q", profile)
+		return nil, lang.Errorf("there is no profile %q", profile)
 	case s.SessionRoot().Dir == "":
-		return nil, fmt.Errorf("profile %q keeps no session logs, or computes their folder with code that only a boot can run", profile)
+		return nil, lang.Errorf("profile %q keeps no session logs, or computes their folder with code that only a boot can run", profile)
 	}
 	logs, err := s.Logs(ctx)
 	if err != nil {

@@ -3,13 +3,13 @@ package doctor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
 )
@@ -63,7 +63,7 @@ func Try(ctx context.Context, setup harness.Setup, profile string, candidate *Ca
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
-		return nil, errors.New(uncopy(err.Error()))
+		return nil, lang.Error(uncopy(err.Error()))
 	}
 	t.Issues, t.Existing = t.forUser(t.Issues, uncopy), t.forUser(t.Existing, uncopy)
 	for _, plugin := range t.Plugins {
@@ -79,15 +79,15 @@ func Try(ctx context.Context, setup harness.Setup, profile string, candidate *Ca
 func checkTriable(p *harness.Profile, clean bool) error {
 	switch {
 	case p.Install == nil:
-		return errors.New("no DeepSeek Harness was found to try it on; install one, or name it with --dsh")
+		return lang.Error("no DeepSeek Harness was found to try it on; install one, or name it with --dsh")
 	case p.Node.Version() == "":
-		return errors.New("no working Node.js is on PATH, and the Harness needs one")
+		return lang.Error("no working Node.js is on PATH, and the Harness needs one")
 	case p.BelongsToApp():
-		return fmt.Errorf("profile %q belongs to the desktop app, and dsh cannot start it", p.Name)
+		return lang.Errorf("profile %q belongs to the desktop app, and dsh cannot start it", p.Name)
 	case p.Template() == nil && clean:
-		return fmt.Errorf("the Harness has no stock profile %q; leave out --profile to use web", p.Name)
+		return lang.Errorf("the Harness has no stock profile %q; leave out --profile to use web", p.Name)
 	case p.Template() == nil && !harness.Exists(p.Dir):
-		return fmt.Errorf("there is no profile %q in %s", p.Name, p.Home)
+		return lang.Errorf("there is no profile %q in %s", p.Name, p.Home)
 	}
 	return nil
 }
@@ -136,7 +136,7 @@ func (t *Tried) add(ctx context.Context, home *boot.Copy, examiner *boot.Examine
 			finding.Say("The Harness refuses to install it, because of what its package.json asks for.")).As(finding.Error).Quoting(err.Error())}
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("%s could not be installed, and nothing was changed: %w", c.Spec, err)
+		return lang.Errorf("%s could not be installed, and nothing was changed: %w", c.Spec, err)
 	}
 
 	// The packed files are read before the plugin has run, and perhaps written more.

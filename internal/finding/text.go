@@ -2,7 +2,8 @@ package finding
 
 import (
 	"encoding/json"
-	"fmt"
+
+	"dsh-doctor/internal/lang"
 )
 
 // Text is a sentence for the user. It keeps its format apart from its
@@ -20,9 +21,9 @@ func (t Text) IsZero() bool { return t.format == "" }
 
 func (t Text) String() string {
 	if len(t.args) == 0 {
-		return t.format
+		return lang.Word(t.format)
 	}
-	return fmt.Sprintf(t.format, t.args...)
+	return lang.Sprintf(t.format, t.args...)
 }
 
 // Then returns t followed by another sentence.

@@ -1,10 +1,11 @@
 package harness
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"dsh-doctor/internal/lang"
 )
 
 // Checkout is a home or one profile that is kept in a repository, away from the computer that it runs on.
@@ -24,7 +25,7 @@ func (s Setup) OpenCheckout(path, profile string) (Setup, error) {
 		return s, err
 	}
 	if _, err := os.Stat(dir); err != nil {
-		return s, fmt.Errorf("cannot scan that path: %w; for a profile of your own home, use --profile NAME", err)
+		return s, lang.Errorf("cannot scan that path: %w; for a profile of your own home, use --profile NAME", err)
 	}
 	if isFile(dir) {
 		dir = filepath.Dir(dir)
@@ -35,9 +36,9 @@ func (s Setup) OpenCheckout(path, profile string) (Setup, error) {
 	case inHome != nil:
 		s.Home, checkout.Profiles = Home(dir), inHome
 	case manifest.IsBundle() && manifest.Field("dsh", "profile") == nil:
-		return s, fmt.Errorf("%s is a plugin, not a profile; check it with `dsh-doctor try --clean`", path)
+		return s, lang.Errorf("%s is a plugin, not a profile; check it with `dsh-doctor try --clean`", path)
 	case (manifest.File.Missing() || manifest.Sound() && manifest.Field("dsh") == nil) && !Exists(filepath.Join(dir, PatchName)):
-		return s, fmt.Errorf("%s is neither a Harness home, which has profiles/NAME, nor a profile, which has %s or a %s with dsh.profile", path, PatchName, ManifestName)
+		return s, lang.Errorf("%s is neither a Harness home, which has profiles/NAME, nor a profile, which has %s or a %s with dsh.profile", path, PatchName, ManifestName)
 	case filepath.Base(parent) == "profiles" && (profile == "" || profile == filepath.Base(dir)):
 		s.Home = Home(filepath.Dir(parent))
 		checkout.Dir, checkout.Profiles = string(s.Home), []string{filepath.Base(dir)}

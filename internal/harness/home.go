@@ -5,11 +5,12 @@ package harness
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"dsh-doctor/internal/lang"
 )
 
 // File names that the Harness fixes.
@@ -79,7 +80,7 @@ func (h Home) Profiles() []string {
 // CheckProfileName refuses the names that the Harness refuses.
 func CheckProfileName(name string) error {
 	if name == "" || name == "." || name == ".." || name == ModulesName || strings.ContainsAny(name, "/\\\x00") {
-		return fmt.Errorf("%q is not a profile name: give the name of a folder in $DSH_HOME/profiles, such as web", name)
+		return lang.Errorf("%q is not a profile name: give the name of a folder in $DSH_HOME/profiles, such as web", name)
 	}
 	return nil
 }

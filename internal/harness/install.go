@@ -2,7 +2,6 @@ package harness
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/lang"
 )
 
 // Origin says how an installation was found.
@@ -72,7 +72,7 @@ func findInstall(home Home, flag string) (*Install, error) {
 		if in := installAt(path, FromFlag); err == nil && in != nil {
 			return in, nil
 		}
-		return nil, fmt.Errorf("--dsh: no Harness at %s; give its dsh command or the folder of the package %s", flag, CLIPackage)
+		return nil, lang.Errorf("--dsh: no Harness at %s; give its dsh command or the folder of the package %s", flag, CLIPackage)
 	}
 	if command, err := exec.LookPath("dsh"); err == nil {
 		if in := installAt(command, FromPath); in != nil {

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"sync"
 
 	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/lang"
 )
 
 // Size limits, far above any real file.
@@ -48,7 +48,7 @@ func Discover(dsh string) (Setup, error) {
 	}
 	user, err := os.UserHomeDir()
 	if err != nil && !filepath.IsAbs(os.Getenv("DSH_HOME")) {
-		return Setup{}, fmt.Errorf("cannot find the Harness home; set DSH_HOME: %w", err)
+		return Setup{}, lang.Errorf("cannot find the Harness home; set DSH_HOME: %w", err)
 	}
 	home := HomeFrom(os.Getenv("DSH_HOME"), user, project)
 	setup := Setup{Home: home, Project: project, Node: findNode()}

@@ -2,14 +2,15 @@ package jsonfile
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"dsh-doctor/internal/lang"
 )
 
-var errNoSuchPath = errors.New("the JSON has no such key or index")
+var errNoSuchPath = lang.Error("the JSON has no such key or index")
 
 // Set puts value at path, creating missing parent objects. Like every edit, it follows the
 // file's indentation and line ends, and leaves all other bytes as they were.

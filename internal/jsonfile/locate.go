@@ -2,12 +2,13 @@ package jsonfile
 
 import (
 	"encoding/json"
-	"errors"
 
 	"github.com/tailscale/hujson"
+
+	"dsh-doctor/internal/lang"
 )
 
-var errTooDeep = errors.New("the JSON is nested more than 10000 levels deep")
+var errTooDeep = lang.Error("the JSON is nested more than 10000 levels deep")
 
 // Span returns the byte range of the value at path, which is made of object keys (string)
 // and array indexes (int). Of duplicate keys the last wins, as in JavaScript.

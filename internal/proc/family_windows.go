@@ -2,7 +2,6 @@ package proc
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -11,6 +10,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"dsh-doctor/internal/lang"
 )
 
 // family is a job object, which no descendant can leave and which dies with us.
@@ -30,7 +31,7 @@ type jobAccounting struct {
 func startFamily(cmd *exec.Cmd) (*family, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
-		return nil, fmt.Errorf("create job object: %w", err)
+		return nil, lang.Errorf("create job object: %w", err)
 	}
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
@@ -42,7 +43,7 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 	}
 	if err := resumeInJob(job, cmd.Process.Pid); err != nil {
 		_, _, _ = cmd.Process.Kill(), cmd.Wait(), windows.CloseHandle(job)
-		return nil, fmt.Errorf("join job object: %w", err)
+		return nil, lang.Errorf("join job object: %w", err)
 	}
 	return &family{root: cmd.Process, job: job}, nil
 }

@@ -3,13 +3,13 @@ package recover
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"slices"
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/jsonfile"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/scan"
 	"dsh-doctor/internal/yamlfile"
 )
@@ -25,9 +25,9 @@ func Enable(ctx context.Context, setup harness.Setup, profile, plugin string, op
 			names = append(names, off.Plugin)
 		}
 		if names == nil {
-			return nil, fmt.Errorf("the Doctor has switched nothing off in profile %q", profile)
+			return nil, lang.Errorf("the Doctor has switched nothing off in profile %q", profile)
 		}
-		return nil, fmt.Errorf("the Doctor did not switch off %q; it switched off %s", plugin, finding.List(names))
+		return nil, lang.Errorf("the Doctor did not switch off %q; it switched off %s", plugin, finding.List(names))
 	}
 	return execute(ctx, setup, profile, options, func(r *run, ctx context.Context) (bool, error) {
 		if !r.now.boot.Healthy() {

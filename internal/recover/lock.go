@@ -3,13 +3,13 @@ package recover
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/session"
 )
 
@@ -24,9 +24,9 @@ func Lock(ctx context.Context, setup harness.Setup) (unlock func(), undone *chec
 		// Said once: a journal that can never be finished must not lock the user out of every command.
 		passing := errors.As(err, new(*fs.PathError)) || errors.Is(err, errWriter) || errors.Is(err, session.ErrLocked)
 		if journal := checkpoint.JournalPath(setup.Home); !passing && os.Rename(journal, journal+".failed") == nil {
-			return nil, nil, fmt.Errorf("cannot undo a repair that was interrupted, so its files stay as they are: %w; run the command again to go on", err)
+			return nil, nil, lang.Errorf("cannot undo a repair that was interrupted, so its files stay as they are: %w; run the command again to go on", err)
 		}
-		return nil, nil, fmt.Errorf("cannot undo a repair that was interrupted: %w", err)
+		return nil, nil, lang.Errorf("cannot undo a repair that was interrupted: %w", err)
 	}
 	return unlock, undone, nil
 }

@@ -3,7 +3,6 @@ package recover
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/proc"
 	"dsh-doctor/internal/scan"
 )
@@ -84,7 +84,7 @@ func pnpmInstall(ctx context.Context, dir string, online bool) error {
 }
 
 // ErrRejected means that the Harness undid an installation, as the package does not fit it.
-var ErrRejected = errors.New("the Harness rejects it")
+var ErrRejected = lang.Error("the Harness rejects it")
 
 // RunPnpm runs pnpm, or a dsh command that hands over to it, and words a failure in one line.
 func RunPnpm(ctx context.Context, cmd *exec.Cmd) error {
@@ -109,7 +109,7 @@ func RunPnpm(ctx context.Context, cmd *exec.Cmd) error {
 	}
 	if _, why, rejected := strings.Cut(output.String(), "dsh: installation rejected: "); rejected {
 		why, _, _ = strings.Cut(why, "\n")
-		return fmt.Errorf("%w: %s", ErrRejected, why)
+		return lang.Errorf("%w: %s", ErrRejected, why)
 	}
 	// The last words of dsh only repeat that pnpm failed.
 	said, _, _ := strings.Cut(output.String(), "dsh: pnpm failed")

@@ -15,12 +15,13 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/scan"
 )
 
 const planLifetime = 10 * time.Minute
 
-var errExpired = errors.New("the plan is more than ten minutes old, so the repair was called off; run the command again")
+var errExpired = lang.Error("the plan is more than ten minutes old, so the repair was called off; run the command again")
 
 // Options say what a run may do.
 type Options struct {

@@ -3,7 +3,6 @@ package recover
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/scan"
 	"dsh-doctor/internal/session"
 )
@@ -41,7 +41,7 @@ func wholly(s scan.Subject, to *checkpoint.Checkpoint, keepSettings bool) ([]*Ac
 		return nil, err
 	}
 	if to.SessionsRoot != "" && to.SessionsRoot != s.SessionRoot().Dir && slices.ContainsFunc(to.Files, checkpoint.Entry.IsOutsideHome) {
-		return nil, fmt.Errorf("checkpoint %s holds logs from %s, which is not this profile's sessions folder", to.ShortID(), to.SessionsRoot)
+		return nil, lang.Errorf("checkpoint %s holds logs from %s, which is not this profile's sessions folder", to.ShortID(), to.SessionsRoot)
 	}
 	for _, e := range to.Files {
 		path := to.Target(e)
@@ -51,7 +51,7 @@ func wholly(s scan.Subject, to *checkpoint.Checkpoint, keepSettings bool) ([]*Ac
 		if beside, _ := session.LogsIn(filepath.Dir(path)); slices.ContainsFunc(beside, func(other string) bool {
 			return to.Entry(other) == nil && session.GenerationOf(other) > session.GenerationOf(path)
 		}) {
-			return nil, fmt.Errorf("the Harness has since continued %s in a newer file, so going back would split that session in two", filepath.Dir(path))
+			return nil, lang.Errorf("the Harness has since continued %s in a newer file, so going back would split that session in two", filepath.Dir(path))
 		}
 	}
 	build := func(installs bool) *Action {

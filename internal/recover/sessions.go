@@ -2,8 +2,6 @@ package recover
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -11,6 +9,7 @@ import (
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/scan"
 	"dsh-doctor/internal/session"
 	"dsh-doctor/internal/session/salvage"
@@ -25,12 +24,12 @@ type Salvaged struct {
 	PromptsLost int `json:"promptsLost"`
 }
 
-var errWriter = errors.New("a Harness is running on this home and may be writing its session logs")
+var errWriter = lang.Error("a Harness is running on this home and may be writing its session logs")
 
 // refuseWhileWritten fails if rewriting a log now could lose what a Harness is appending.
 func refuseWhileWritten(home harness.Home) error {
 	if pid, running := boot.Writer(home); running {
-		return fmt.Errorf("%w (pid %d); stop it, and run this again", errWriter, pid)
+		return lang.Errorf("%w (pid %d); stop it, and run this again", errWriter, pid)
 	}
 	return nil
 }

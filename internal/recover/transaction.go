@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,12 +12,13 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/scan"
 	"dsh-doctor/internal/session"
 )
 
 // ErrStale means that a file changed between the scan and the repair.
-var ErrStale = errors.New("a file changed while the repair was being planned, so the repair was called off; run the command again")
+var ErrStale = lang.Error("a file changed while the repair was being planned, so the repair was called off; run the command again")
 
 // transaction changes the user's files so that all of it can be undone, after a kill too.
 // Its first write saves a pre-repair checkpoint and opens the journal. The caller holds the lock.
@@ -74,7 +74,7 @@ func (t *transaction) write(changes []change, pin, beforeInstall bool) error {
 	}
 	defer release()
 	if err := t.record(touched, pin); err != nil {
-		return fmt.Errorf("cannot save the files before changing them: %w", err)
+		return lang.Errorf("cannot save the files before changing them: %w", err)
 	}
 	for _, c := range changes {
 		if _, known := t.wrote[c.path]; c.as == checkpoint.Content && !known {
@@ -198,7 +198,7 @@ func (t *transaction) rollBack() error {
 		}
 	}
 	if err := putBack(t.setup.Home, saved, touched); err != nil {
-		return fmt.Errorf("cannot put the files back; the next run will try again from checkpoint %s: %w", saved.ShortID(), err)
+		return lang.Errorf("cannot put the files back; the next run will try again from checkpoint %s: %w", saved.ShortID(), err)
 	}
 	if err := checkpoint.CloseJournal(t.setup.Home); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

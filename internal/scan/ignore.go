@@ -1,12 +1,12 @@
 package scan
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/lang"
 )
 
 // ParseCodes reads finding codes in any letter case, several to a value.
@@ -37,9 +37,9 @@ func unknownCode(typed, code string) error {
 		meant = known[i]
 	}
 	if meant == "" {
-		return fmt.Errorf("%q is not a finding code; a scan prints each finding's code in brackets", typed)
+		return lang.Errorf("%q is not a finding code; a scan prints each finding's code in brackets", typed)
 	}
-	return fmt.Errorf("%q is not a finding code; did you mean %s?", typed, meant)
+	return lang.Errorf("%q is not a finding code; did you mean %s?", typed, meant)
 }
 
 // Ignore sets the warnings and infos with these codes aside. An error stays, since the Harness will not work whoever accepts it.

@@ -1,16 +1,16 @@
 package session
 
 import (
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
+
+	"dsh-doctor/internal/lang"
 )
 
 const lockName = "session.lock"
 
 // ErrLocked means that a Harness has a session open for writing.
-var ErrLocked = errors.New("a Harness has this session open for writing; stop it, and run this again")
+var ErrLocked = lang.Error("a Harness has this session open for writing; stop it, and run this again")
 
 // LockFolders takes the Harness's own writer lock on the folder of each log, or none if one is held. It never waits.
 // A lock file stays after release: writers lock its inode, so deleting it would let a second one in.
@@ -31,7 +31,7 @@ func LockFolders(logPaths []string) (release func(), err error) {
 		unlock, err := takeLock(path)
 		if err != nil {
 			release()
-			return nil, fmt.Errorf("%s: %w", filepath.Dir(path), err)
+			return nil, lang.Errorf("%s: %w", filepath.Dir(path), err)
 		}
 		held, unlocks = append(held, path), append(unlocks, unlock)
 	}

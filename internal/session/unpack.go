@@ -7,6 +7,8 @@ import (
 	"math/bits"
 
 	"github.com/klauspost/compress/zstd"
+
+	"dsh-doctor/internal/lang"
 )
 
 const (
@@ -54,7 +56,7 @@ func (r *Reader) UnpackTorn(frame Frame, emit func(text []byte) bool) Problem {
 	return ""
 }
 
-var errTorn = errors.New("the file ends inside a frame")
+var errTorn = lang.Error("the file ends inside a frame")
 
 // tornEnd tells the end of the file from a broken block, for which the decoder also reports an early end.
 type tornEnd struct{}

@@ -5,7 +5,6 @@ package watch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"dsh-doctor/internal/lang"
 )
 
 // Kinds is a set of flags that the caller defines, by which it learns what sort of thing has changed.
@@ -59,10 +60,10 @@ func (w *Watcher) Close() { _ = w.system.Close() }
 
 func explain(err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) {
-		return fmt.Errorf("the system's limit on file watches is reached; close an editor or a dev server, or raise the limit "+
+		return lang.Errorf("the system's limit on file watches is reached; close an editor or a dev server, or raise the limit "+
 			"(on Linux fs.inotify.max_user_watches and fs.inotify.max_user_instances, on macOS ulimit -n): %w", err)
 	}
-	return fmt.Errorf("cannot watch for changes: %w", err)
+	return lang.Errorf("cannot watch for changes: %w", err)
 }
 
 func (w *Watcher) gather() {

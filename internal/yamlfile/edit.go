@@ -1,16 +1,16 @@
 package yamlfile
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
+
+	"dsh-doctor/internal/lang"
 )
 
 var (
-	errNoTarget   = errors.New("the file has no such entry to edit")
-	errNotOneItem = errors.New("the text to insert is not one list item")
-	errSideEffect = errors.New("the edit would change other values in the file")
+	errNoTarget   = lang.Error("the file has no such entry to edit")
+	errNotOneItem = lang.Error("the text to insert is not one list item")
+	errSideEffect = lang.Error("the edit would change other values in the file")
 )
 
 // Insert adds an item to list before index, above the comments of the item that
@@ -23,7 +23,7 @@ func (d *Doc) Insert(list *Node, index int, item string) ([]byte, error) {
 	}
 	parsed, err := parse(item, d.dialect)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errNotOneItem, err)
+		return nil, lang.Errorf("%w: %w", errNotOneItem, err)
 	}
 	if !parsed.is(List) || len(parsed.Items) != 1 || parsed.flow {
 		return nil, errNotOneItem
@@ -61,7 +61,7 @@ func (d *Doc) Set(m *Node, key string, value string) ([]byte, error) {
 	}
 	parsed, err := parse(value, d.dialect)
 	if err != nil {
-		return nil, fmt.Errorf("the value to set is not YAML: %w", err)
+		return nil, lang.Errorf("the value to set is not YAML: %w", err)
 	}
 	if parsed == nil {
 		parsed = &Node{}
@@ -132,7 +132,7 @@ func (d *Doc) verify(target, want *Node, edit func() []splice) ([]byte, error) {
 	out := applySplices(d.text, splices...)
 	got, err := parse(out, d.dialect)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errSideEffect, err)
+		return nil, lang.Errorf("%w: %w", errSideEffect, err)
 	}
 	if !Equal(got, expected) {
 		return nil, errSideEffect

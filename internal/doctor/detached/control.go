@@ -3,8 +3,6 @@ package detached
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"net"
 	"net/url"
 	"os"
@@ -17,6 +15,7 @@ import (
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/proc"
 )
 
@@ -66,7 +65,7 @@ func Start(ctx context.Context, setup harness.Setup, args boot.Arguments, comman
 		return nil, err
 	}
 	if args.OnlyPrints() || !boot.IsService(setup.Load(args.Profile)) {
-		return nil, errors.New("that runs a task and ends, so it needs no supervisor; use `dsh-doctor launch`")
+		return nil, lang.Error("that runs a task and ends, so it needs no supervisor; use `dsh-doctor launch`")
 	}
 	return spawn(ctx, setup, args.Profile, setup.Project, command, progress)
 }
@@ -78,7 +77,7 @@ func Restart(ctx context.Context, setup harness.Setup, progress func(finding.Tex
 		return nil, nil
 	}
 	if !harness.Exists(last.Folder) {
-		return nil, fmt.Errorf("the Harness was started in %s, which is gone; use stop and start", last.Folder)
+		return nil, lang.Errorf("the Harness was started in %s, which is gone; use stop and start", last.Folder)
 	}
 	if _, err := Stop(setup.Home, progress); err != nil {
 		return nil, err
@@ -101,7 +100,7 @@ func spawn(ctx context.Context, setup harness.Setup, profile, folder string, com
 	cmd := exec.Command(self, command...)
 	cmd.Dir, cmd.Env = folder, append(os.Environ(), "DSH_HOME="+string(setup.Home))
 	if proc.Detach(cmd); cmd.Start() != nil {
-		return nil, fmt.Errorf("cannot start the supervisor from %s", self)
+		return nil, lang.Errorf("cannot start the supervisor from %s", self)
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
@@ -114,7 +113,7 @@ func spawn(ctx context.Context, setup harness.Setup, profile, folder string, com
 			if proc.Identify(cmd.Process.Pid).End() {
 				return nil, ctx.Err()
 			}
-			return nil, errors.New("interrupted; the supervisor runs on until `dsh-doctor stop`")
+			return nil, lang.Error("interrupted; the supervisor runs on until `dsh-doctor stop`")
 		case <-exited:
 			return afterExit(setup, profile, cmd.Process.Pid)
 		case <-time.After(50 * time.Millisecond):
@@ -135,7 +134,7 @@ func afterExit(setup harness.Setup, profile string, pid int) (*Status, error) {
 	ours := readRecord(setup.Home).Supervisor.Pid == pid
 	status := Look(setup, profile)
 	if !ours && !status.Running {
-		return nil, errors.New("the supervisor could not start; `dsh-doctor launch --auto-recover` shows why")
+		return nil, lang.Error("the supervisor could not start; `dsh-doctor launch --auto-recover` shows why")
 	}
 	status.Already = !ours || status.State == Stopped && status.PortOpen
 	return status, nil
@@ -161,7 +160,7 @@ func Stop(home harness.Home, progress func(finding.Text)) (*Ended, error) {
 	}
 	// The record is read again, as the supervisor may have started another Harness meanwhile.
 	if !r.Supervisor.End() || !r.Harness.End() || readRecord(home).Supervisor == r.Supervisor && !readRecord(home).Harness.End() {
-		return nil, fmt.Errorf("the Harness did not stop; its supervisor has pid %d", r.Supervisor.Pid)
+		return nil, lang.Errorf("the Harness did not stop; its supervisor has pid %d", r.Supervisor.Pid)
 	}
 	return &Ended{Stopped: true}, nil
 }

@@ -20,6 +20,7 @@ import (
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/proc"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/redact"
@@ -51,7 +52,7 @@ func Serve(ctx context.Context, setup harness.Setup, args boot.Arguments, option
 	}
 	lock := flock.New(runFile(home, "lock"))
 	if held, err := lock.TryLock(); !held {
-		return errors.Join(errors.New("another supervisor runs on this home"), err)
+		return errors.Join(lang.Error("another supervisor runs on this home"), err)
 	}
 	defer func() { _ = lock.Unlock() }()
 	ctx, stop := context.WithCancel(ctx)

@@ -6,12 +6,13 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"time"
+
+	"dsh-doctor/internal/lang"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 )
 
 // ErrLoginRequired comes from a Harness that answers only its own browser session.
-var ErrLoginRequired = errors.New("the Harness requires a login")
+var ErrLoginRequired = lang.Error("the Harness requires a login")
 
 // Client reaches the Harness on a loopback port, never through a proxy.
 type Client struct {
@@ -79,7 +80,7 @@ func (c Client) AsksForLogin(ctx context.Context) bool {
 func (c Client) CheckPage(ctx context.Context) error {
 	got, err := c.do(ctx, http.MethodGet, "/", nil)
 	if err == nil && got.status >= http.StatusBadRequest && got.status != http.StatusUnauthorized {
-		return fmt.Errorf("GET / answered %d", got.status)
+		return lang.Errorf("GET / answered %d", got.status)
 	}
 	return err
 }
@@ -111,7 +112,7 @@ func (c Client) Call(ctx context.Context, method string, payload map[string]any,
 		}
 	}
 	if json.Unmarshal(got.body, &envelope) != nil || envelope.Type != "server-response" || !envelope.Result.OK {
-		return fmt.Errorf("%s was not answered (HTTP %d)", method, got.status)
+		return lang.Errorf("%s was not answered (HTTP %d)", method, got.status)
 	}
 	return json.Unmarshal(envelope.Result.Value, value)
 }

@@ -4,16 +4,17 @@ package jsontape
 
 import (
 	"encoding/binary"
-	"errors"
 	"math/bits"
+
+	"dsh-doctor/internal/lang"
 )
 
 // MaxValues is how many keys and values one text may hold.
 const MaxValues = 1 << 20
 
 var (
-	ErrSyntax  = errors.New("not valid JSON")
-	ErrTooMany = errors.New("too many JSON values")
+	ErrSyntax  = lang.Error("not valid JSON")
+	ErrTooMany = lang.Error("too many JSON values")
 )
 
 // Tape is reusable memory for one text at a time. The zero value is ready.

@@ -2,10 +2,10 @@ package salvage
 
 import (
 	"bytes"
-	"errors"
 	"path/filepath"
 	"slices"
 
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/session"
 )
 
@@ -139,7 +139,7 @@ func (p *planner) olderThan(s *source) ([]string, error) {
 	paths, err := session.LogsIn(filepath.Dir(s.path))
 	paths = slices.DeleteFunc(paths, func(path string) bool { return p.root.Overlooks(session.GenerationOf(path)) })
 	if slices.ContainsFunc(paths, func(path string) bool { return session.GenerationOf(path) > s.generation }) {
-		return nil, errors.New("a newer log has appeared beside it; run this again")
+		return nil, lang.Error("a newer log has appeared beside it; run this again")
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return session.GenerationOf(path) == s.generation }), err
 }

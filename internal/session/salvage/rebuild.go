@@ -1,10 +1,9 @@
 package salvage
 
 import (
-	"fmt"
-
 	"github.com/klauspost/compress/zstd"
 
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/session"
 )
 
@@ -34,7 +33,7 @@ func (p *planner) rebuild(h header, path string, files []*source) (rebuilt, erro
 			}
 		}
 		if problem == session.TooLarge || round > maxRounds+2 {
-			return rebuilt{}, fmt.Errorf("the log cannot be rebuilt: %s", problem.Sentence())
+			return rebuilt{}, lang.Errorf("the log cannot be rebuilt: %s", problem.Sentence())
 		}
 		for _, r := range culprits {
 			if refused[r] = simplified[r] || !simplify(r); !refused[r] {

@@ -8,12 +8,12 @@ package salvage
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/session"
 )
 
@@ -21,8 +21,8 @@ import (
 const MaxBytes = 256 << 20
 
 var (
-	ErrTooLarge     = errors.New("the log is too large to salvage: the limit is 256 MB, and 1 GB unpacked")
-	ErrOtherVersion = errors.New("the log has a format version that this Doctor cannot write")
+	ErrTooLarge     = lang.Error("the log is too large to salvage: the limit is 256 MB, and 1 GB unpacked")
+	ErrOtherVersion = lang.Error("the log has a format version that this Doctor cannot write")
 )
 
 // Plan says how to put right one log, and with it every file that has the same session id.
@@ -84,7 +84,7 @@ func Repair(root session.Root, log session.Log, all []session.Log, hints Hints) 
 			planFiles = p.planGenerations
 		}
 		if err := planFiles(sessions[id]); err != nil {
-			return nil, fmt.Errorf("%s: %w", log.Path, err)
+			return nil, lang.Errorf("%s: %w", log.Path, err)
 		}
 	}
 	plan := &p.plan

@@ -3,12 +3,12 @@ package salvage
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/session"
 )
 
@@ -117,7 +117,7 @@ func (p *planner) gather(first session.Log) (map[string][]*source, error) {
 	for queue := []session.Log{first}; len(queue) > 0; queue = queue[1:] {
 		s, err := p.read(queue[0])
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", queue[0].Path, err)
+			return nil, lang.Errorf("%s: %w", queue[0].Path, err)
 		}
 		sessions[s.id] = append(sessions[s.id], s)
 		for _, other := range p.all {
