@@ -36,7 +36,7 @@ func (a *app) rootCommand() *cobra.Command {
 	_ = root.RegisterFlagCompletionFunc("profile", complete(func(home harness.Home) []string { return home.Profiles() })) // the flag exists
 
 	root.AddCommand(
-		a.scanCommand(), a.recoverCommand(), a.bootCommand(), a.watchCommand(), a.tryCommand(),
+		a.scanCommand(), a.recoverCommand(), a.bootCommand(), a.uiCommand(), a.bridgeCommand(), a.watchCommand(), a.tryCommand(),
 		a.launchCommand(), a.startCommand(), a.stopCommand(), a.restartCommand(), a.statusCommand(),
 		a.checkpointCommand(), a.rollbackCommand(), a.enableCommand(), a.sessionsCommand(), a.explainCommand(), a.reportCommand(),
 	)

@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -10,8 +11,10 @@ import (
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/doctor/detached"
+	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/lang"
+	"dsh-doctor/internal/proc"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/redact"
 	"dsh-doctor/internal/report"
@@ -63,6 +66,14 @@ func (a *app) launchCommand() *cobra.Command {
 			}
 			if a.mayAsk() {
 				options.Confirm = a.console.Confirmer(cmd.Context(), os.Stdin)
+				options.Rescue = func() func() {
+					rescue, err := a.serveRescue(cmd, 0, args)
+					if err != nil {
+						return func() {} // safe mode is still on offer
+					}
+					a.console.Address(finding.Say("Until you answer, the Doctor's page shows the faults and the checkpoints:"), rescue.URL)
+					return rescue.Close
+				}
 			}
 			launched, err := doctor.Launch(cmd.Context(), setup, arguments, options)
 			if err == nil {
@@ -79,6 +90,7 @@ func (a *app) launchCommand() *cobra.Command {
 
 func (a *app) startCommand() *cobra.Command {
 	var isSupervisor bool
+	var after int
 	cmd := &cobra.Command{
 		Use: "start [flags] [-- Harness arguments]", Short: "Run the Harness in the background, as launch --auto-recover does",
 		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
@@ -89,7 +101,11 @@ func (a *app) startCommand() *cobra.Command {
 			if err != nil {
 				return nil, false, err
 			}
-			return nil, false, detached.Serve(cmd.Context(), setup, arguments, doctor.LaunchOptions{Recover: a.supervisorRepairs(), Boot: a.bootOptions(cmd)}, detached.Output{
+			if !proc.Identify(after).Gone(time.Minute) {
+				return nil, true, nil // it has changed its mind, and still has the port
+			}
+			cmd.Flags().Lookup("after").Changed = false
+			return nil, false, detached.Serve(cmd.Context(), setup, arguments, handOn(cmd, []string{"start"}, args), doctor.LaunchOptions{Recover: a.supervisorRepairs(), Boot: a.bootOptions(cmd)}, detached.Output{
 				Filter: func() *redact.Filter {
 					report.Teach(a.filter, setup)
 					return a.filter
@@ -99,12 +115,12 @@ func (a *app) startCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&isSupervisor, detachedFlag, false, "")
-	cmd.Flags().Lookup(detachedFlag).Hidden = true
+	cmd.Flags().IntVar(&after, "after", 0, "")
+	cmd.Flags().Lookup(detachedFlag).Hidden, cmd.Flags().Lookup("after").Hidden = true, true
 	a.supervisorFlags(cmd)
 	return cmd
 }
 
-// start hands the flags that were given on to a detached Doctor.
 func (a *app) start(cmd *cobra.Command, setup harness.Setup, args []string, stopFirst bool) (any, bool, error) {
 	arguments, err := a.harnessArguments(cmd, args)
 	if err == nil && stopFirst {
@@ -113,9 +129,18 @@ func (a *app) start(cmd *cobra.Command, setup harness.Setup, args []string, stop
 	if err != nil {
 		return nil, false, err
 	}
-	command := []string{"start", "--" + detachedFlag}
-	cmd.Flags().Visit(func(flag *pflag.Flag) { command = append(command, "--"+flag.Name+"="+flag.Value.String()) })
-	return started(detached.Start(cmd.Context(), setup, arguments, append(append(command, "--"), args...), a.console.Progress))
+	return started(detached.Start(cmd.Context(), setup, arguments, handOn(cmd, []string{"start", "--" + detachedFlag}, args), a.console.Progress))
+}
+
+// handOn is the arguments for another Doctor process: a command, those of the given flags that apply to it, and the Harness's arguments.
+func handOn(from *cobra.Command, command, harnessArgs []string) []string {
+	to, _, _ := from.Root().Find(command[:1]) // the command exists
+	from.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Changed && to.Flag(flag.Name) != nil {
+			command = append(command, "--"+flag.Name+"="+flag.Value.String())
+		}
+	})
+	return append(append(command, "--"), harnessArgs...)
 }
 
 func started(status *detached.Status, err error) (any, bool, error) {

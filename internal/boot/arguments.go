@@ -1,6 +1,7 @@
 package boot
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -39,6 +40,8 @@ func ParseArguments(args []string) Arguments {
 			break
 		}
 	}
+	// A Harness under launch has the probe's overlay among its own arguments.
+	parsed.Overlays = slices.DeleteFunc(parsed.Overlays, func(path string) bool { return filepath.Dir(filepath.Dir(path)) == os.Getenv(launchVariable) })
 	parsed.App = args
 	for i := range args {
 		if value, _, ok := flagValue(args[i:], "--port"); ok {
@@ -56,6 +59,14 @@ func flagValue(args []string, name string) (value string, rest []string, ok bool
 	}
 	value, ok = strings.CutPrefix(args[0], name+"=")
 	return value, args[1:], ok
+}
+
+// Line is the arguments as dsh takes them after the profile.
+func (a Arguments) Line() (line []string) {
+	for _, path := range a.Overlays {
+		line = append(line, "--patch", path)
+	}
+	return append(line, a.App...)
 }
 
 // onPort returns the arguments with another --port, as the last one counts.

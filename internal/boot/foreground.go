@@ -6,12 +6,26 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"sync"
 	"time"
 
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/proc"
 )
+
+// launchVariable names the scratch folder of the launch that a Harness runs under. A file in it has that Harness's pid for its name.
+const (
+	launchVariable = "DOCTOR_LAUNCH"
+	restartName    = "restart"
+)
+
+// AskForRestart tells the launch that runs this Harness to start it again once it exits. It is false if there is none.
+func AskForRestart(pid int) bool {
+	scratch := os.Getenv(launchVariable)
+	return scratch != "" && harness.Exists(filepath.Join(scratch, strconv.Itoa(pid))) && os.WriteFile(filepath.Join(scratch, restartName), nil, 0o600) == nil
+}
 
 // Watcher hears how a Harness in the foreground is doing, while it runs.
 type Watcher struct {
@@ -30,6 +44,8 @@ type Exit struct {
 	Status int
 	// Interrupted says that the user stopped it, and Booted that its start had succeeded.
 	Interrupted, Booted bool
+	// Restart says that it exited in order to be started again.
+	Restart bool
 	// Port is where it served, or 0.
 	Port int
 
@@ -47,20 +63,20 @@ func Foreground(ctx context.Context, p *harness.Profile, given Arguments, watche
 	if err != nil {
 		return Exit{}, err
 	}
-	args := []string{"--profile", p.Name}
-	for _, path := range given.Overlays {
-		args = append(args, "--patch", path)
-	}
 	if !given.OnlyPrints() {
-		args = append(args, "--patch", probe.overlay())
+		given.Overlays = append(slices.Clip(given.Overlays), probe.overlay())
 	}
-	cmd := p.Command(nil, append(args, given.App...)...)
+	cmd := p.Command(nil, append([]string{"--profile", p.Name}, given.Line()...)...)
+	cmd.Env = append(cmd.Env, launchVariable+"="+scratch)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, watcher.Stdout, watcher.Stderr
 
 	exited := make(chan struct{})
 	var watching sync.WaitGroup
 	watching.Go(func() { watcher.follow(probe, exited) })
-	status, interrupted, err := proc.Foreground(ctx, cmd, watcher.Started)
+	status, interrupted, err := proc.Foreground(ctx, cmd, func(pid int) {
+		_ = os.WriteFile(filepath.Join(scratch, strconv.Itoa(pid)), nil, 0o600) // without it, a restart goes to the background
+		watcher.Started(pid)
+	})
 	close(exited)
 	watching.Wait()
 	probe.poll()
@@ -68,7 +84,7 @@ func Foreground(ctx context.Context, p *harness.Profile, given Arguments, watche
 	finishedTask := probe.Ready && len(probe.Unfinished) == 0 && !p.Uses(harness.RowWebServer)
 	return Exit{
 		Status: status, Interrupted: interrupted || proc.WasStopped(status), Booted: probe.Settled || finishedTask || given.OnlyPrints(),
-		Port: probe.Port, thrown: probe.Thrown, exitStack: probe.ExitStack,
+		Restart: harness.Exists(filepath.Join(scratch, restartName)), Port: probe.Port, thrown: probe.Thrown, exitStack: probe.ExitStack,
 	}, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
@@ -48,17 +49,22 @@ func Inspect(ctx context.Context, s scan.Subject, port int, static []finding.Fin
 	}
 	// A scan does not know whether the user means to start on this port, so a stranger there is no finding.
 	running, _ := InspectPort(ctx, s, port)
+	return running.Inspect(ctx, s, static)
+}
+
+// Inspect adds what this Harness says of itself, which is nothing if it is nil.
+func (r *Running) Inspect(ctx context.Context, s scan.Subject, static []finding.Finding) []finding.Finding {
 	switch {
-	case running == nil:
+	case r == nil:
 		return static
-	case running.Plugins == nil:
-		return append(static, s.Annotate([]finding.Finding{finding.New(finding.NotInspected, finding.Say("Profile %q is running on port %d, and was not inspected", s.Name, port),
+	case r.Plugins == nil:
+		return append(static, s.Annotate([]finding.Finding{finding.New(finding.NotInspected, finding.Say("Profile %q is running on port %d, and was not inspected", s.Name, r.Port),
 			finding.Say("It wants a login that only its own terminal shows, or does not answer."))})...)
-	case slices.ContainsFunc(running.Plugins, func(p rpc.Plugin) bool { return p.Phase == "loading" }):
+	case slices.ContainsFunc(r.Plugins, func(p rpc.Plugin) bool { return p.Phase == "loading" }):
 		return static // it is still starting
 	}
 	var stuck []finding.Finding
-	for _, plugin := range running.Plugins {
+	for _, plugin := range r.Plugins {
 		row := findRow(s, plugin.ID, plugin.Name)
 		if !plugin.Enabled || plugin.Phase != "pending" && plugin.Phase != "failed" || s.State(row) == harness.Off {
 			continue
@@ -76,6 +82,11 @@ func Inspect(ctx context.Context, s scan.Subject, port int, static []finding.Fin
 		}
 		stuck = append(stuck, f)
 	}
-	facts, _ := running.Conversation(ctx) // without an answer, the scan's own findings stand
+	facts, _ := r.Conversation(ctx) // without an answer, the scan's own findings stand
 	return append(correct(s, static, facts, true), s.Annotate(stuck)...)
+}
+
+// IsInternal reports whether a live row that no layer inserted is one that the Harness or the Doctor made at run time.
+func IsInternal(plugin rpc.Plugin) bool {
+	return plugin.ID == probeRow || strings.HasPrefix(plugin.Name, harness.Scope) || strings.HasPrefix(plugin.Name, "cordis:")
 }

@@ -2,11 +2,17 @@ package boot
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"net/http"
+	"slices"
 	"time"
 
 	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/harness/rpc"
 	"dsh-doctor/internal/scan"
+	"dsh-doctor/internal/session"
 )
 
 // modelPatience is how long the model may take over its few tokens.
@@ -68,4 +74,24 @@ func readModelReply(s scan.Subject, reply *modelReply, keyName string) (*ModelPr
 		return fault("unreachable", finding.RouteUnavailable, finding.Say("%s cannot be reached", reply.Provider), finding.Say("No connection could be made. Check the base URL, your network and your proxy."))
 	}
 	return fault("failed", finding.RouteUnavailable, finding.Say("%s answers with an error", reply.Provider), finding.Say("Check the base URL, and that the provider has the model %q.", reply.Model))
+}
+
+// providerFailures are the Harness's codes for a request that failed on its way to the model or back.
+var providerFailures = []string{"MISSING_CREDENTIAL", "NO_ADAPTER", "AUTH", "INVALID_CREDENTIAL", "QUOTA", "RATE_LIMIT", "TIMEOUT", "TRANSPORT", "SERVER"}
+
+// ExplainPrompt says why a prompt failed in the running Harness, from the failure's code and HTTP status, or else from the session's log and a scan.
+func ExplainPrompt(ctx context.Context, s scan.Subject, port int, sessionID, code string, httpStatus int) ([]finding.Finding, error) {
+	if slices.Contains(providerFailures, code) || httpStatus == http.StatusPaymentRequired || httpStatus == http.StatusNotFound {
+		reply, keyName := &modelReply{s.Setting(harness.SectionModel, "provider").Node.Str(), s.Setting(harness.SectionModel, "model").Node.Str(), cmp.Or(code, "UNKNOWN"), httpStatus}, ""
+		if facts, err := (rpc.Client{Port: port}).Conversation(ctx); err == nil {
+			reply.Provider, keyName = cmp.Or(facts.Provider, reply.Provider), facts.KeyName
+		}
+		_, found := readModelReply(s, reply, keyName)
+		return s.Annotate(found), nil
+	}
+	logs, err := s.Logs(ctx)
+	own := slices.DeleteFunc(slices.Clone(logs), func(log session.Log) bool { return s.SessionName(log) != sessionID && log.Verdict != session.Blocking })
+	return append(s.Annotate(s.DescribeLogs(own)), slices.DeleteFunc(scan.RunOnConfig(s).Findings, func(f finding.Finding) bool {
+		return f.Severity != finding.Error || !f.Code.Kind().AfterStart()
+	})...), err
 }

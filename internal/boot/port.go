@@ -26,6 +26,13 @@ type Running struct {
 	Plugins []rpc.Plugin
 }
 
+// Known is the Harness whose process and port the caller knows already.
+func Known(ctx context.Context, pid, port int) *Running {
+	client := rpc.Client{Port: port}
+	plugins, _ := client.Plugins(ctx)
+	return &Running{client, proc.Describe(pid), plugins}
+}
+
 // tryPort binds a port for a moment, as the Harness would.
 func tryPort(port int) error {
 	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))

@@ -28,6 +28,8 @@ type LaunchOptions struct {
 	Show func(result any)
 	// Confirm asks the user. It is nil without a terminal.
 	Confirm func(question finding.Text) bool
+	// Rescue, which comes with Confirm, serves the Doctor's page and shows its address, until the function that it returns is called.
+	Rescue func() (end func())
 	// Observe, unless nil, follows the launch from outside. The end of ctx then stops the Harness, as no terminal does.
 	Observe func(Phase)
 }
@@ -108,7 +110,7 @@ func Launch(ctx context.Context, setup harness.Setup, args boot.Arguments, optio
 	case err != nil || ended.Interrupted:
 	case !ended.Booted:
 		if err = l.diagnose(ctx); err == nil && !l.result.Boot.OK() {
-			l.Show(Notice{SafeModeStep(l.args.Profile)})
+			l.Show(WaysIn(l.args.Profile))
 		}
 	case ended.Status != 0 && boot.IsService(p) && !args.OnlyPrints():
 		l.Show([]finding.Finding{l.crashed(ended).Try(finding.Say("To have it restarted, and a plugin that keeps crashing switched off:"), finding.Doctor(p.Name, "launch", "--auto-recover"))})
@@ -116,8 +118,18 @@ func Launch(ctx context.Context, setup harness.Setup, args boot.Arguments, optio
 	return l.result, err
 }
 
-// run starts the Harness once. If needsRepair, which runs beside the start, says so, the start is called off.
+// run starts the Harness, and again whenever it exits because the user asked for a restart.
 func (l *launch) run(ctx context.Context, p *harness.Profile, args boot.Arguments, needsRepair func() bool) (life, error) {
+	ended, err := l.runOnce(ctx, p, args, needsRepair)
+	for err == nil && ended.Restart && !ended.Interrupted {
+		args = args.Again(p, ended.Port)
+		ended, err = l.runOnce(ctx, p.Load(p.Name), args, nil)
+	}
+	return ended, err
+}
+
+// runOnce calls the start off if needsRepair, which runs beside it, says so.
+func (l *launch) runOnce(ctx context.Context, p *harness.Profile, args boot.Arguments, needsRepair func() bool) (life, error) {
 	if err := ctx.Err(); err != nil {
 		return life{}, err
 	}

@@ -11,11 +11,11 @@ import (
 	"dsh-doctor/internal/scan"
 )
 
-// SafeModeStep offers safe mode.
-func SafeModeStep(profile string) finding.Step {
-	return finding.Step{
-		Why:     finding.Say("To reach your sessions meanwhile, start it without your plugins and patches:"),
-		Command: finding.Doctor(profile, "launch", "--safe-mode"),
+// WaysIn offers what is left when the Harness does not start: safe mode, and the Doctor's page.
+func WaysIn(profile string) Notice {
+	return Notice{
+		{Why: finding.Say("To reach your sessions meanwhile, start it without your plugins and patches:"), Command: finding.Doctor(profile, "launch", "--safe-mode")},
+		{Why: finding.Say("To see the faults and the checkpoints in your browser:"), Command: finding.Doctor(profile, "ui")},
 	}
 }
 

@@ -140,12 +140,24 @@ func (l *launch) giveUp(ctx context.Context, failures int) error {
 		return nil // the profile is sound: the arguments were wrong, or it runs already
 	}
 	l.result.GaveUp, l.result.ExitCode = true, max(l.result.ExitCode, 1)
-	notice := Notice{SafeModeStep(l.args.Profile)}
+	notice := WaysIn(l.args.Profile)
+	if l.Rescue != nil {
+		notice = notice[:1]
+	}
 	if failures >= maxFailures {
 		notice = slices.Insert(notice, 0, finding.Step{Why: finding.Say("The Harness has failed %d times in a row, so the Doctor stops restarting it.", failures)})
 	}
-	if l.Show(notice); l.Confirm != nil && l.Confirm(finding.Say("Start it in safe mode now?")) {
+	if l.Show(notice); l.wantsSafeMode() {
 		return l.safely(ctx)
 	}
 	return nil
+}
+
+// wantsSafeMode asks, and serves the rescue page until the answer. Without a terminal, nobody would ever end that.
+func (l *launch) wantsSafeMode() bool {
+	if l.Confirm == nil {
+		return false
+	}
+	defer l.Rescue()()
+	return l.Confirm(finding.Say("Start it in safe mode now?"))
 }

@@ -51,6 +51,9 @@ func Alive(pid int) bool {
 	return pid > 0 && pid <= math.MaxInt32 && alive(int32(pid))
 }
 
+// Describe looks a process up by its id.
+func Describe(pid int) Process { return describe(&process.Process{Pid: int32(pid)}) }
+
 func describe(p *process.Process) Process {
 	described := Process{Pid: int(p.Pid)}
 	described.Name, _ = p.Name()

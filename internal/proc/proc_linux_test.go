@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"dsh-doctor/internal/lab"
 )
 
 func TestStopEndsEveryDescendantAndNoOther(t *testing.T) {
@@ -40,23 +40,6 @@ func TestStopEndsEveryDescendantAndNoOther(t *testing.T) {
 	}
 }
 
-// openTerminal returns both ends of a new pseudo-terminal.
-func openTerminal(t *testing.T) (keyboard, terminal *os.File) {
-	t.Helper()
-	keyboard, err := os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { keyboard.Close() })
-	number, _ := unix.IoctlGetUint32(int(keyboard.Fd()), unix.TIOCGPTN)
-	_ = unix.IoctlSetPointerInt(int(keyboard.Fd()), unix.TIOCSPTLCK, 0)
-	if terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { terminal.Close() })
-	return keyboard, terminal
-}
-
 func TestForegroundDeliversEachSignalOnce(t *testing.T) {
 	for name, c := range map[string]struct {
 		signal   syscall.Signal
@@ -71,7 +54,7 @@ func TestForegroundDeliversEachSignalOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			keyboard, terminal := openTerminal(t)
+			keyboard, terminal := lab.OpenTerminal(t)
 			output := &Tail{}
 			cmd := role("foreground")
 			cmd.Stdin, cmd.Stdout = terminal, output

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
@@ -65,6 +66,20 @@ type Action struct {
 	installs bool
 	// setsAside says that the pre-repair checkpoint will hold the only copy of something.
 	setsAside bool
+}
+
+// Signature is the same for two actions that make the same change for the same fault, whatever lines surround it.
+func (a *Action) Signature() string {
+	parts := []string{a.Kind, a.Target, a.Cause.Identity()}
+	for _, file := range a.Changes {
+		parts = append(parts, file.File)
+		for line := range strings.Lines(file.Diff) {
+			if line[0] == '+' || line[0] == '-' {
+				parts = append(parts, strings.TrimSpace(line))
+			}
+		}
+	}
+	return checkpoint.Hash([]byte(strings.Join(parts, "\x00")))
 }
 
 // change is what happens to one path.

@@ -129,14 +129,17 @@ func (r *run) attempt(ctx context.Context, action *Action, works func(state) boo
 
 func (r *run) agrees(action *Action) bool {
 	r.planned = time.Now()
-	if action.Risk == Safe || r.Yes || r.DryRun {
-		return true
+	agreed := action.Risk == Safe || r.Yes || r.DryRun
+	if r.Permits != nil {
+		agreed = r.Permits(action)
+	} else if !agreed {
+		action.Shown = true
+		agreed = r.Ask(action)
 	}
-	if action.Shown = true; r.Ask(action) {
-		return true
+	if !agreed {
+		r.out.Confirmation = append(r.out.Confirmation, action)
 	}
-	r.out.Confirmation = append(r.out.Confirmation, action)
-	return false
+	return agreed
 }
 
 func sameAs(f finding.Finding) func(finding.Finding) bool {

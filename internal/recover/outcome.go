@@ -117,7 +117,7 @@ func (r *run) conclude(kept bool) {
 	out.Found = finding.Tidy(append(out.Found, slices.DeleteFunc(slices.Concat(r.start.issues, r.now.issues), func(f finding.Finding) bool { return f.Severity != finding.Error })...))
 	out.Report = scan.NewReport(r.setup, []scan.Subject{end.Subject}, scan.Result{Findings: end.issues, Tally: end.static.Tally})
 	out.Plan.ID, out.Plan.ScanID, out.Plan.Actions = scan.NewID(), out.Report.ID, slices.Concat([]*Action{}, r.accepted, out.Confirmation)
-	out.Plan.CreatedAt, out.Plan.ExpiresAt = checkpoint.Timestamp(r.planned), checkpoint.Timestamp(r.planned.Add(planLifetime))
+	out.Plan.CreatedAt, out.Plan.ExpiresAt = checkpoint.Timestamp(r.planned), checkpoint.Timestamp(r.planned.Add(PlanLifetime))
 	if out.Plan.Actions == nil {
 		out.Plan.Actions = []*Action{}
 	}

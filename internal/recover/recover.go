@@ -19,7 +19,8 @@ import (
 	"dsh-doctor/internal/scan"
 )
 
-const planLifetime = 10 * time.Minute
+// PlanLifetime is how long a plan may wait to be applied.
+const PlanLifetime = 10 * time.Minute
 
 var errExpired = lang.Error("the plan is more than ten minutes old, so the repair was called off; run the command again")
 
@@ -31,6 +32,8 @@ type Options struct {
 	AllowUntested bool
 	// Ask shows an action with its cause, and returns the user's answer. It is nil without a terminal.
 	Ask func(*Action) bool
+	// Permits, unless nil, alone decides which actions are taken, the safe ones too.
+	Permits func(*Action) bool
 }
 
 // state is a profile, real or drafted, and what is wrong with it.
@@ -69,6 +72,7 @@ func Recover(ctx context.Context, setup harness.Setup, profile string, options O
 // execute wraps a way of choosing actions in the lock, the first diagnosis and the transaction.
 func execute(ctx context.Context, setup harness.Setup, profile string, options Options, choose func(*run, context.Context) (keep bool, err error)) (*Outcome, error) {
 	options.Boot.Isolate, options.Boot.RepairFollows = true, true
+	options.Yes = options.Yes || options.Permits != nil
 	r := &run{
 		Options: options, setup: setup, examiner: boot.NewExaminer(options.Boot), planned: time.Now(),
 		tx:      transaction{setup: setup, profile: profile, online: options.Online},
@@ -162,7 +166,7 @@ func (r *run) write(ctx context.Context, actions []*Action) error {
 	if len(actions) == r.written {
 		return nil
 	}
-	if time.Since(r.planned) > planLifetime {
+	if time.Since(r.planned) > PlanLifetime {
 		return errExpired
 	}
 	r.examiner.Forget()

@@ -76,6 +76,15 @@ func wholly(s scan.Subject, to *checkpoint.Checkpoint, keepSettings bool) ([]*Ac
 	return one(build(false)), nil
 }
 
+// PlanRollback returns the action that Rollback would try first, or none if nothing differs.
+func PlanRollback(setup harness.Setup, to *checkpoint.Checkpoint) ([]*Action, error) {
+	actions, err := wholly(scan.NewSubject(setup.Load(to.Profile)), to, false)
+	if err != nil || actions[0] == nil {
+		return nil, err
+	}
+	return actions[:1], nil
+}
+
 // RolledBack is the checkpoint that a rollback restored.
 type RolledBack struct {
 	*checkpoint.Checkpoint

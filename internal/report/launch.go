@@ -22,14 +22,14 @@ func (p *Printer) status(status *detached.Status) {
 		p.blank()
 	}
 	p.findings(status.Issues)
-	next := finding.Step{Why: finding.Say("To stop it:"), Command: finding.Doctor("", "stop")}
+	next := doctor.Notice{{Why: finding.Say("To stop it:"), Command: finding.Doctor("", "stop")}}
 	if status.Already && status.Running {
 		p.say("", p.yellow, finding.Say("A Harness was started for this home already, so nothing was done."))
 	}
 	switch since := localTime(status.StartedAt); {
 	case status.Running && status.Pid == 0:
 		p.say("", p.yellow, finding.Say("Profile %q is running (pid %d), but its supervisor was killed.", status.Profile, status.HarnessPid))
-		next = finding.Step{Why: finding.Say("To have it looked after again:"), Command: finding.Doctor("", "restart")}
+		next = doctor.Notice{{Why: finding.Say("To have it looked after again:"), Command: finding.Doctor("", "restart")}}
 	case status.State == "up" && status.URL != "":
 		p.say("", p.green, finding.Say("Profile %q is running at %s (pid %d, since %s).", status.Profile, status.URL, status.Pid, since))
 	case status.State == "up":
@@ -38,13 +38,13 @@ func (p *Printer) status(status *detached.Status) {
 		p.say("", p.yellow, finding.Say("Profile %q is not up yet: the supervisor (pid %d) is starting or repairing it.", status.Profile, status.Pid))
 	case status.State == detached.GaveUp:
 		p.say("", p.red, finding.Say("Profile %q is not running: it kept failing, and the Doctor gave up.", status.Profile))
-		next = doctor.SafeModeStep(status.Profile)
+		next = doctor.WaysIn(status.Profile)
 	case status.PortOpen:
 		p.say("", p.yellow, finding.Say("The Doctor runs no Harness for this home, but something else answers on its port."))
 		return
 	default:
 		p.say("", p.plain, finding.Say("The Doctor runs no Harness for this home."))
-		next = finding.Step{Why: finding.Say("To start one in the background:"), Command: finding.Doctor("", "start")}
+		next = doctor.Notice{{Why: finding.Say("To start one in the background:"), Command: finding.Doctor("", "start")}}
 	}
 	if status.Running && status.Starts > 1 {
 		p.say("", p.plain, finding.Say("It has been started %d times.", status.Starts))
@@ -52,7 +52,7 @@ func (p *Printer) status(status *detached.Status) {
 	if status.StartedAt != "" {
 		p.say("", p.faint, finding.Say("Log: %s", status.LogFile))
 	}
-	p.step("", next)
+	p.notice(next)
 }
 
 func (p *Printer) ended(ended *detached.Ended) {
@@ -61,4 +61,10 @@ func (p *Printer) ended(ended *detached.Ended) {
 	} else {
 		p.say("", p.plain, finding.Say("The Doctor runs no Harness for this home."))
 	}
+}
+
+// Address prints where the rescue page is. Its token is the one secret that must reach the user, so this alone bypasses the filter.
+func (p *Printer) Address(why finding.Text, url string) {
+	p.say("", p.plain, why)
+	p.line(indent, p.cyan.Render(url))
 }

@@ -36,10 +36,10 @@ type Status struct {
 	Already bool `json:"alreadyRunning,omitempty"`
 }
 
-// Look reads the status. The profile says which port to try when nothing is on record.
-func Look(setup harness.Setup, profile string) *Status {
-	r := readRecord(setup.Home)
-	status := &Status{LogFile: LogPath(setup.Home), Story: r.Story}
+// Recorded is the status, less PortOpen.
+func Recorded(home harness.Home) *Status {
+	r := readRecord(home)
+	status := &Status{LogFile: LogPath(home), Story: r.Story}
 	if r.Supervisor.Alive() {
 		status.Pid = r.Supervisor.Pid
 	}
@@ -49,7 +49,13 @@ func Look(setup harness.Setup, profile string) *Status {
 	if status.Running = status.Pid != 0 || status.HarnessPid != 0; !status.Running && status.State != GaveUp {
 		status.State, status.URL = Stopped, ""
 	}
-	port := strconv.Itoa(setup.Load(cmp.Or(r.Profile, profile)).Port(boot.NoPort))
+	return status
+}
+
+// Look reads the status. The profile says which port to try when nothing is on record.
+func Look(setup harness.Setup, profile string) *Status {
+	status := Recorded(setup.Home)
+	port := strconv.Itoa(setup.Load(cmp.Or(status.Profile, profile)).Port(boot.NoPort))
 	if address, err := url.Parse(status.URL); err == nil && address.Port() != "" {
 		port = address.Port()
 	}
@@ -85,22 +91,37 @@ func Restart(ctx context.Context, setup harness.Setup, progress func(finding.Tex
 	return spawn(ctx, setup, last.Profile, last.Folder, last.Command, progress)
 }
 
-func spawn(ctx context.Context, setup harness.Setup, profile, folder string, command []string, progress func(finding.Text)) (*Status, error) {
-	if status := Look(setup, profile); status.Running {
-		status.Already = true
-		return status, nil
+// StartLater starts a supervisor that first waits for a Harness to exit, and does not wait for it.
+func StartLater(setup harness.Setup, command []string) error {
+	if Recorded(setup.Home).Running {
+		return lang.Error("the Doctor runs another Harness for this home, so restart this one by hand")
 	}
+	_, err := detach(setup.Home, setup.Project, command)
+	return err
+}
+
+func detach(home harness.Home, folder string, command []string) (*exec.Cmd, error) {
 	self, err := os.Executable()
 	if err == nil {
-		err = disk.MkdirPrivate(runFile(setup.Home, ""))
+		err = disk.MkdirPrivate(runFile(home, ""))
 	}
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(self, command...)
-	cmd.Dir, cmd.Env = folder, append(os.Environ(), "DSH_HOME="+string(setup.Home))
-	if proc.Detach(cmd); cmd.Start() != nil {
-		return nil, lang.Errorf("cannot start the supervisor from %s", self)
+	cmd.Dir, cmd.Env = folder, append(os.Environ(), "DSH_HOME="+string(home))
+	proc.Detach(cmd)
+	return cmd, cmd.Start()
+}
+
+func spawn(ctx context.Context, setup harness.Setup, profile, folder string, command []string, progress func(finding.Text)) (*Status, error) {
+	if status := Look(setup, profile); status.Running {
+		status.Already = true
+		return status, nil
+	}
+	cmd, err := detach(setup.Home, folder, command)
+	if err != nil {
+		return nil, err
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()

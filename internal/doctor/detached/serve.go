@@ -45,7 +45,8 @@ type supervisor struct {
 }
 
 // Serve is the detached process's work: it supervises the Harness until that ends or Stop is called.
-func Serve(ctx context.Context, setup harness.Setup, args boot.Arguments, options doctor.LaunchOptions, output Output) error {
+// command is what Restart runs.
+func Serve(ctx context.Context, setup harness.Setup, args boot.Arguments, command []string, options doctor.LaunchOptions, output Output) error {
 	home := setup.Home
 	if err := disk.MkdirPrivate(runFile(home, "")); err != nil {
 		return err
@@ -62,7 +63,7 @@ func Serve(ctx context.Context, setup harness.Setup, args boot.Arguments, option
 	file := &log{path: LogPath(home), clean: func(lines string) string { return output.Filter().String(lines) }}
 	stdout, stderr := &stream{log: file}, &stream{log: file}
 	s := &supervisor{Output: output, home: home, said: &stream{log: file}, record: record{
-		FormatVersion: checkpoint.FormatVersion, Supervisor: proc.Identify(os.Getpid()), Command: os.Args[1:], Folder: setup.Project,
+		FormatVersion: checkpoint.FormatVersion, Supervisor: proc.Identify(os.Getpid()), Command: command, Folder: setup.Project,
 		Story: Story{State: "starting", Profile: args.Profile, StartedAt: checkpoint.Timestamp(time.Now())},
 	}}
 	if err := s.update(func(*record) {}); err != nil {

@@ -1,0 +1,71 @@
+package web
+
+import (
+	"context"
+	"net/url"
+	"strconv"
+
+	"dsh-doctor/internal/boot"
+	"dsh-doctor/internal/doctor"
+	"dsh-doctor/internal/doctor/detached"
+	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/scan"
+)
+
+// running is the Harness of this profile, or nil.
+func (e Engine) running(ctx context.Context, s scan.Subject) *boot.Running {
+	if e.HostPid != 0 {
+		return boot.Known(ctx, e.HostPid, e.Args.Port)
+	}
+	port := s.Port(e.Args.Port)
+	if status := detached.Recorded(e.Setup.Home); status.Running && status.Profile == s.Name {
+		if address, err := url.Parse(status.URL); err == nil && address.Port() != "" {
+			port, _ = strconv.Atoi(address.Port())
+		}
+	}
+	running, _ := boot.InspectPort(ctx, s, port)
+	return running
+}
+
+// Started is a Harness that the rescue page started.
+type Started struct {
+	Verdict
+	URL string `json:"url,omitempty"`
+}
+
+func (e Engine) start(ctx context.Context) (*Started, error) {
+	status, err := detached.Start(ctx, e.Setup, e.Args, e.StartCommand(nil, e.Args.Line()), e.Repair.Boot.Progress)
+	switch {
+	case err != nil:
+		return nil, err
+	case status.Running && status.Profile == e.Args.Profile:
+		return &Started{verdict(true, finding.Say("The Harness is running in the background. `dsh-doctor stop` ends it."), status.Issues), status.URL}, nil
+	case status.Already:
+		return &Started{Verdict: verdict(false, finding.Say("A Harness was started for this home already, so nothing was done."), nil)}, nil
+	}
+	return &Started{Verdict: verdict(false, finding.Say("The Harness does not start yet."), status.Issues)}, nil
+}
+
+// Restarting tells the plugin that a next start is arranged, so that its Harness may exit.
+type Restarting struct {
+	Verdict
+	ExitStatus int `json:"exitStatus"`
+}
+
+func (e Engine) restart(ctx context.Context) (*Restarting, error) {
+	booted, err := doctor.Boot(ctx, e.Setup, e.Args.Profile, e.Repair.Boot, false)
+	if err != nil {
+		return nil, err
+	}
+	if booted.Status != boot.Passed && booted.Status != boot.AlreadyRunning && booted.Status != boot.Degraded {
+		return &Restarting{Verdict: verdict(false, finding.Say("The Harness would not start again, so it keeps running. Repair it first."), booted.Issues)}, nil
+	}
+	if boot.AskForRestart(e.HostPid) {
+		return &Restarting{Verdict: verdict(true, finding.Say("The Harness is restarting."), nil)}, nil
+	}
+	args := e.Args.Again(e.subject().Profile, e.Args.Port)
+	if err := detached.StartLater(e.Setup, e.StartCommand([]string{"--after=" + strconv.Itoa(e.HostPid)}, args.Line())); err != nil {
+		return nil, err
+	}
+	return &Restarting{Verdict: verdict(true, finding.Say("The Harness is restarting in the background. `dsh-doctor stop` ends it."), nil)}, nil
+}
