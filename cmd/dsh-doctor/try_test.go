@@ -119,6 +119,8 @@ func TestTryCleanJudgesThePackedFiles(t *testing.T) {
 	plugin.Manifest = map[string]any{"files": []string{"lib/index.js", "cordis.patch.yml", ".env"}, "dependencies": map[string]string{core: "4.0.1"},
 		"bundleDependencies": []string{core}, "peerDependencies": map[string]string{"@deepseek-ai/dsh": "^9.0.0"}}
 	w.Source(plugin)
+	w.replace("../src/dsh-mine/package.json", "{", "{\n\n\n") // pnpm packs it in a layout of its own
+	manifest, _, _ := strings.Cut(w.Read("../src/dsh-mine/package.json"), "^9.0.0")
 	var got []string
 	out := w.try(1, "breaks", nil, "--clean")
 	for _, f := range out.Issues {
@@ -128,9 +130,9 @@ func TestTryCleanJudgesThePackedFiles(t *testing.T) {
 		got = append(got, f.Code+" "+strings.TrimPrefix(f.File, "<project>/"))
 	}
 	slices.Sort(got)
-	want := []string{w.find(out.output, "BROWSER_HALF_BROKEN").Code + " package.json", "PACKAGE_BRINGS_CORE package.json",
+	want := []string{"BROWSER_HALF_BROKEN package.json", "PACKAGE_BRINGS_CORE package.json",
 		"PACKAGE_HOLDS_SECRET .env:2", "PACKAGE_HOLDS_SECRET lib/index.js:3", "PLUGIN_PEER_MISMATCH package.json"}
-	if !slices.Equal(got, want) || !strings.Contains(out.text, "Your folder has lib/client.js") {
+	if !slices.Equal(got, want) || !strings.Contains(out.text, "Your folder has lib/client.js") || w.find(out.output, "PLUGIN_PEER_MISMATCH").Line != strings.Count(manifest, "\n")+1 {
 		t.Errorf("got %q:\n%s", got, out.text)
 	}
 }

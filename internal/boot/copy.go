@@ -137,9 +137,9 @@ func (c *Copy) linkOutsiders() error {
 
 // repointPnpm rewrites what pnpm recorded about the profile's place: sources beside it, and its own folders.
 func (c *Copy) repointPnpm() error {
-	real, leavesProfile := harness.RealPath(c.shadow.real.Dir), regexp.MustCompile(`(?:file:|link:|directory: )(?:\./)?((?:\.\.(?:/|\\\\?))+)`)
+	dir, leavesProfile := harness.RealPath(c.shadow.real.Dir), regexp.MustCompile(`(?:file:|link:|directory: )(?:\./)?((?:\.\.(?:/|\\\\?))+)`)
 	escaped := func(path string) string { return strings.Trim(strconv.Quote(path), `"`) }
-	modules, twin := filepath.Join(real, harness.ModulesName), filepath.Join(c.Dir, harness.ModulesName)
+	modules, twin := filepath.Join(dir, harness.ModulesName), filepath.Join(c.Dir, harness.ModulesName)
 	ownFolders := strings.NewReplacer(modules, twin, escaped(modules), escaped(twin))
 	const records = "node_modules/.modules.yaml"
 	for _, name := range []string{harness.ManifestName, harness.WorkspaceName, harness.LockfileName, ".npmrc", "node_modules/.pnpm/lock.yaml", records} {
@@ -158,7 +158,7 @@ func (c *Copy) repointPnpm() error {
 		}
 		text := leavesProfile.ReplaceAllStringFunc(ownFolders.Replace(string(file.Data)), func(match string) string {
 			start := strings.IndexByte(match, '.')
-			above := filepath.Join(real, strings.Repeat("../", strings.Count(match, "..")))
+			above := filepath.Join(dir, strings.Repeat("../", strings.Count(match, "..")))
 			return match[:start] + strings.TrimSuffix(filepath.ToSlash(above), "/") + "/"
 		})
 		if err := errors.Join(os.Remove(path), writeFile(path, []byte(text), 0o600)); err != nil {

@@ -107,6 +107,9 @@ func (v *Survey) record(s scan.Subject, found []finding.Finding, out []string) (
 			continue // it is known already, or comes of leaving plugins out
 		}
 		verdict, reason := Breaks, f.Message
+		if f.Evidence != "" && (f.Code == finding.PluginFailed || f.Code == finding.ConfigRejected) {
+			reason = finding.Say("%s", f.Evidence)
+		}
 		if out != nil && f.Code == finding.PluginPending {
 			verdict, reason = Untested, finding.Say("It waits for %s, and the trial had to leave out %s.", finding.List(f.Names), finding.List(out))
 		}

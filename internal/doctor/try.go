@@ -40,12 +40,12 @@ type Tried struct {
 // Try scans and boots a throw-away copy of a profile, or with clean a stock one, with a candidate installed.
 // With no candidate, it tries the setup's installation against the one that the user runs now.
 func Try(ctx context.Context, setup harness.Setup, profile string, candidate *Candidate, clean bool, options boot.Options) (*Tried, error) {
-	real := setup.Load(profile)
-	if err := checkTriable(real, clean); err != nil {
+	p := setup.Load(profile)
+	if err := checkTriable(p, clean); err != nil {
 		return nil, err
 	}
 	options.Progress(finding.Say("Copying profile %q", profile))
-	home, err := boot.NewCopy(ctx, real, clean)
+	home, err := boot.NewCopy(ctx, p, clean)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func Try(ctx context.Context, setup harness.Setup, profile string, candidate *Ca
 	}
 	t.Summary, t.Boots = finding.Count(t.Issues), examiner.Boots
 	if t.Verdict == boot.Works && candidate != nil && !clean {
-		t.Install = finding.Command(real.PluginCommand("add", candidate.Spec)...)
+		t.Install = finding.Command(p.PluginCommand("add", candidate.Spec)...)
 	}
 	return t, nil
 }
@@ -215,7 +215,9 @@ func (t *Tried) forUser(found []finding.Finding, uncopy func(string) string) []f
 	for i, f := range found {
 		f = f.Rewritten(uncopy)
 		f.Next = slices.DeleteFunc(f.Next, func(step finding.Step) bool {
-			return strings.HasPrefix(step.Command, finding.Doctor("")) || t.Candidate != nil && step.Command != "" && !f.Code.Kind().Outside()
+			// The step for a broken installation would replace the user's own, which may be a sound one.
+			return f.Code == finding.InstallationBroken || strings.HasPrefix(step.Command, finding.Doctor("")) ||
+				t.Candidate != nil && step.Command != "" && !f.Code.Kind().Outside()
 		})
 		if f.Recoverability != finding.None {
 			f.Recoverability = finding.Manual

@@ -14,9 +14,12 @@ import (
 
 // RunsCode says, before try starts, that it is no sandbox.
 func (c *Console) RunsCode(candidate *doctor.Candidate) {
-	if candidate == nil {
+	switch {
+	case candidate == nil:
 		c.say("", c.yellow, finding.Say("This runs the code of your plugins on the other Harness, in a throw-away copy of the profile."))
-	} else {
+	case candidate.Spec == ".":
+		c.say("", c.yellow, finding.Say("This runs the code in this folder with your account's rights. The profile is a throw-away copy, but that is no sandbox."))
+	default:
 		c.say("", c.yellow, finding.Say("This runs the code of %s with your account's rights. The profile is a throw-away copy, but that is no sandbox.", candidate.Spec))
 	}
 	c.blank()

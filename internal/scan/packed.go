@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -95,7 +96,7 @@ func (s Subject) packedCore(name string, pkg *harness.Package) (found findings) 
 	return found
 }
 
-// ExplainPacking tells the author where a fault comes of a file that is in the folder and not in the package.
+// ExplainPacking relates findings to the author's folder: to the lines of its package.json, and to files that packing left out.
 func (s Subject) ExplainPacking(found []finding.Finding, name, folder string) {
 	pkg := s.Local(name)
 	if pkg == nil {
@@ -103,6 +104,10 @@ func (s Subject) ExplainPacking(found []finding.Finding, name, folder string) {
 	}
 	omitted := slices.DeleteFunc(ownFiles(folder), func(rel string) bool { return harness.Exists(filepath.Join(pkg.Dir, rel)) })
 	for i, f := range found {
+		if f.File == pkg.File.Path && f.Line > 0 {
+			f.Place = beforePacking(f.Place, pkg.File, s.Read(filepath.Join(folder, harness.ManifestName)))
+			found[i] = f
+		}
 		if f.Package != name || f.Severity != finding.Error || f.Code == finding.SecretPacked {
 			continue
 		}
@@ -116,6 +121,22 @@ func (s Subject) ExplainPacking(found []finding.Finding, name, folder string) {
 			found[i] = f.Try(finding.Say("If a script builds this file, run that first: try packs the folder as it is."), "")
 		}
 	}
+}
+
+// beforePacking moves a place from the manifest that pnpm wrote, one key a line, to that key in the author's.
+func beforePacking(place finding.Place, packed, source harness.File) finding.Place {
+	lines := strings.Split(string(packed.Data), "\n")
+	key, _, _ := strings.Cut(strings.TrimSpace(lines[place.Line-1]), `": `)
+	pattern := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(key, "")) + `"\s*:\s*`)
+	earlier, matches := len(pattern.FindAllString(strings.Join(lines[:place.Line-1], "\n"), -1)), pattern.FindAllIndex(source.Data, -1)
+	if earlier >= len(matches) {
+		return finding.InFile(source.Path)
+	}
+	start := matches[earlier][1]
+	if place.Excerpt == nil {
+		return finding.Position(source.Path, source.Data, start)
+	}
+	return finding.Span(source.Path, source.Data, start, start+len(place.Excerpt.Marked), place.Excerpt.Label)
 }
 
 // ownFiles lists a package's files by their slashed, relative names, less its dependencies and history.
