@@ -135,7 +135,7 @@ func TestAFailedPromptIsExplained(t *testing.T) {
 func TestARestartKeepsThePortAndTheSupervisor(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, onCue("dsh-host", "call", `const { execFile } = process.getBuiltinModule('node:child_process')
-		execFile(process.env.THE_DOCTOR, ['bridge', '--in-harness', process.pid, '--', ...process.argv.slice(4), '--port', ctx.get('webServer').port].map(String),
+		execFile(process.env.THE_DOCTOR, ['bridge', '--in-harness', process.pid, '--', ...process.argv.slice(process.argv.indexOf('web') + 1), '--port', ctx.get('webServer').port].map(String),
 			(error, out) => { console.log(out); if (JSON.parse(out).value?.ok) ctx.get('appExit')(0) }).stdin.end('{"call":"restart"}')`))
 	w.Setenv("THE_DOCTOR", lab.Doctor(t))
 	first := w.started()

@@ -2,7 +2,6 @@ package proc
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"syscall"
