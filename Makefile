@@ -1,6 +1,8 @@
 GOLANGCI_LINT ?= golangci-lint
+# Set here so that only the command line changes it, not the environment.
+VERSION =
 
-.PHONY: build test lint demo bench
+.PHONY: build test lint demo bench dist npm
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/dsh-doctor
@@ -21,8 +23,17 @@ demo: build
 	go run ./tools/demo
 
 # ONLY picks sections, as in `make bench ONLY="scan recover"`.
-bench: build
+bench: build node_modules/.package-lock.json
 	go run ./tools/bench $(ONLY)
+
+# Both write to dist/. VERSION overrides the version in the source, as in `make dist VERSION=1.2.3`.
+PACK = go run ./tools/pack $(if $(VERSION),-version $(VERSION))
+
+dist:
+	$(PACK) dist
+
+npm: node_modules/.package-lock.json
+	$(PACK) npm
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund

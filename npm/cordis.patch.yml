@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-doctor
+      name: dsh-doctor
