@@ -42,13 +42,10 @@ func (w *world) decode(data []byte) (reply webReply) {
 	return reply
 }
 
-// bridge makes one call, as the page would of a Harness that is down unless flags say otherwise.
-func (w *world) bridge(request string, flags ...string) webReply {
+// bridge makes one call, as the page would of a Harness that is down.
+func (w *world) bridge(request string) webReply {
 	w.t.Helper()
-	if flags == nil {
-		flags = []string{"--", "--port", "0"}
-	}
-	cmd := w.command(append([]string{"bridge"}, flags...)...)
+	cmd := w.command("bridge", "--", "--port", "0")
 	cmd.Stdin = strings.NewReader(request)
 	out, err := cmd.Output()
 	w.must(err)

@@ -12,8 +12,10 @@ func TestOnlyALongRunClearsAStreak(t *testing.T) {
 			t.Fatalf("failure %d: %v, %v", i+1, pause, again)
 		}
 	}
-	if s.blame("") || s.blame("") || s.blame("a") || s.blame("b") || !s.blame("a") {
-		t.Errorf("blamed %v", s.blamed)
+	for i, plugin := range []string{"", "", "a", "b", "a"} {
+		if repeated := s.blame(plugin); repeated != (i == 4) {
+			t.Errorf("crash %d, in %q: repeated is %v", i+1, plugin, repeated)
+		}
 	}
 	if _, again := s.fail(0); again {
 		t.Error("the fifth failure was not the last")

@@ -42,6 +42,15 @@ func (f *Filter) addAlias(dir, name string) {
 	}
 }
 
+func aliasAt(s string, aliases []alias) (length int, name string) {
+	for _, a := range aliases {
+		if length := a.match(s); length > 0 {
+			return length, a.name
+		}
+	}
+	return 0, ""
+}
+
 // match measures the folder's path at the start of s, however that is spelled, or returns 0.
 func (a alias) match(s string) int {
 	i := 0

@@ -37,6 +37,10 @@ func (f *Filter) String(s string) string {
 
 	// First, because a colour code between a key and its value would hide the pair.
 	s = neutralise(s)
+	if f.hidePaths {
+		// A folder's name may look like a secret, and once that is masked the rest of its path would show.
+		s = replacePaths(s, func(start int) (int, string) { return aliasAt(s[start:], f.aliases) })
+	}
 	// A replacement can change how its neighbours read, so go on until nothing moves.
 	const maxPasses = 8
 	for range maxPasses {

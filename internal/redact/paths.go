@@ -20,6 +20,11 @@ func (f *Filter) HidePaths() {
 }
 
 func hidePaths(s string, aliases []alias) string {
+	return replacePaths(s, func(start int) (int, string) { return hidePath(s, start, aliases) })
+}
+
+// replacePaths asks at the start of each path how long it is and what to show for it.
+func replacePaths(s string, show func(start int) (length int, shown string)) string {
 	if !strings.ContainsAny(s, `/\`) {
 		return s
 	}
@@ -30,7 +35,7 @@ func hidePaths(s string, aliases []alias) string {
 			i++
 			continue
 		}
-		length, shown := hidePath(s, i, aliases)
+		length, shown := show(i)
 		if shown != "" {
 			out.WriteString(s[done:i])
 			out.WriteString(shown)
@@ -62,10 +67,8 @@ func startsPath(s string, i int) bool {
 
 // hidePath measures the path at start and returns what to show for it, or "" to leave it.
 func hidePath(s string, start int, aliases []alias) (length int, shown string) {
-	for _, a := range aliases {
-		if length := a.match(s[start:]); length > 0 {
-			return length, a.name
-		}
+	if length, name := aliasAt(s[start:], aliases); length > 0 {
+		return length, name
 	}
 	length = pathLength(s[start:], at(s, start-1))
 	text := s[start : start+length]

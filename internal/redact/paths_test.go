@@ -65,3 +65,14 @@ func TestAliasFollowsLinks(t *testing.T) {
 	f.HidePaths()
 	checkString(t, f, link+"/a "+target+"/b", "$DSH_HOME/a $DSH_HOME/b")
 }
+
+func TestAFolderThatLooksLikeASecretHidesNoLess(t *testing.T) {
+	const home = "/srv/Xk29fQm7Lp03Zr81Vb/alice/harness"
+	f := New()
+	f.Alias(home, "$DSH_HOME")
+	f.Learn("Xk29fQm7Lp03Zr81Vb")
+	f.HidePaths()
+	if got := f.String("cannot read " + home + "/settings.yaml"); got != "cannot read $DSH_HOME/settings.yaml" {
+		t.Errorf("got %q", got)
+	}
+}
