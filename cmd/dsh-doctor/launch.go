@@ -179,7 +179,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Use: "status", Short: "Say how the background Harness is doing", Args: cobra.NoArgs,
 		RunE: a.handle(func(_ *cobra.Command, setup harness.Setup, _ []string) (any, bool, error) {
 			status := detached.Look(setup, a.profileOrDefault())
-			return status, !status.Running && !status.PortOpen, nil
+			return status, !status.Running && !status.PortOpen || status.Unresponsive, nil
 		}),
 	}
 }

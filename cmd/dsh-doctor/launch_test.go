@@ -76,3 +76,14 @@ func TestLaunchRunsATask(t *testing.T) {
 		t.Errorf("%s", out.text)
 	}
 }
+
+func TestLaunchEndsAFrozenHarness(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, onCue("dsh-ice", "freeze", "process.getBuiltinModule('node:fs').writeSync(1, 'frozen\\n'); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)"))
+	stop, said := launched(w, "--auto-recover")
+	w.cue("freeze")
+	eventually(t, "the Harness freezes", func() bool { return strings.Contains(said(), "frozen") })
+	if status := stop(syscall.SIGTERM); status != 137 || strings.Contains(said(), "crashed") {
+		t.Errorf("exited %d, and printed:\n%s", status, said())
+	}
+}

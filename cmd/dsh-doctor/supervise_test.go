@@ -18,6 +18,7 @@ import (
 	"dsh-doctor/internal/harness/rpc"
 	"dsh-doctor/internal/lab"
 	"dsh-doctor/internal/proc"
+	"dsh-doctor/internal/session"
 )
 
 // onCue runs code inside a plugin each time the test creates the file cue in the project.
@@ -123,13 +124,20 @@ func TestTheSupervisorGivesUpOnEndlessCrashes(t *testing.T) {
 
 func TestACleanStopIsNoCrashAndStopSparesStrangers(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
+	w := newWorld(t, lab.Plugin{
+		Name: "dsh-parent", Top: "import { spawn } from 'node:child_process'",
+		Apply: "if (process.env.DOCTOR_LAUNCH) labWrite(process.env.DSH_HOME + '/child', String(spawn('sleep', ['120']).pid))",
+	})
 	w.doctor(2, "start", "-p", "headless", "--", "a task")
+	if d, status := w.daemon("start", "--", "--port", "0", "--bogus"); status != 1 || len(d.Issues) != 1 || !strings.Contains(d.Issues[0].Evidence, "--bogus") {
+		t.Errorf("with a bad argument, start exited %d: %+v", status, d)
+	}
 	d := w.started()
 	w.must(syscall.Kill(d.HarnessPid, syscall.SIGINT))
 	eventually(t, "the supervisor ends", func() bool { return !proc.Alive(d.Pid) })
-	if now, _ := w.daemon("status"); now.State != "stopped" || now.Starts != 1 {
-		t.Errorf("%+v", now)
+	child, err := strconv.Atoi(w.Read("child"))
+	if now, _ := w.daemon("status"); now.State != "stopped" || now.Starts != 1 || err != nil || proc.Alive(child) {
+		t.Errorf("%+v, with child %d", now, child)
 	}
 
 	d = w.started()
@@ -138,6 +146,9 @@ func TestACleanStopIsNoCrashAndStopSparesStrangers(t *testing.T) {
 	if ended, _ := w.daemon("stop"); !ended.Stopped || proc.Alive(d.HarnessPid) {
 		t.Error("the Harness of a killed supervisor runs on")
 	}
+
+	orphan, _ := strconv.Atoi(w.Read("child"))
+	proc.Identify(orphan).End()
 
 	stranger := exec.Command("sleep", "600")
 	w.must(stranger.Start())
@@ -168,10 +179,11 @@ func inSafeMode(w *world) (client rpc.Client, stop func(syscall.Signal) int, sai
 func TestSafeModeHasTheUsersDataAndNoneOfTheirPlugins(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, lab.Plugin{Name: "dsh-bad", Apply: "throw new Error('no')"})
-	_, id := w.storeLog(w.SessionRoot(), 1, intact)
+	_, id := w.storeLog(session.Root{Dir: filepath.Join(w.User, "moved")}, 1, intact)
 	w.Append(settingsFile, "agent-default-model:\n  provider: deepseek-official\n  model: my-own-model\n")
 	w.Write(manifestFile, "{ broken")
-	w.Write(patchFile, "- id: [")
+	w.Write(patchFile, "- id: session-persistence-jsonl\n  config:\n    root: "+filepath.Join(w.User, "moved")+"\n"+
+		"- id: sandbox-policy\n  config:\n    mode: read-only\n- id: [a\n  : }")
 	w.Write(homePatch, "\t")
 	before := w.files()
 
@@ -185,6 +197,10 @@ func TestSafeModeHasTheUsersDataAndNoneOfTheirPlugins(t *testing.T) {
 	w.must(err)
 	if !strings.Contains(fmt.Sprint(sessions), id) || !strings.Contains(fmt.Sprint(host), "my-own-model") || facts.KeyMissing || strings.Contains(fmt.Sprint(plugins), diary.Name) {
 		t.Errorf("sessions %v, host %v, %+v\n%s", sessions, host, facts, said())
+	}
+	w.holds("doctor/safe-mode/"+patchFile, "read-only")
+	if second, _ := w.command("launch", "--safe-mode").CombinedOutput(); !strings.Contains(string(second), "stop that one first") {
+		t.Errorf("beside a running Harness: %s", second)
 	}
 	if status := stop(syscall.SIGTERM); status != 0 {
 		t.Errorf("exited %d:\n%s", status, said())

@@ -41,7 +41,7 @@ func NewCopy(ctx context.Context, p *harness.Profile, stock bool) (*Copy, error)
 	c := &Copy{Setup: p.Setup, scratch: scratch}
 	c.Home, c.CacheDir = harness.Home(c.counterpart(homeArea, string(p.Home))), ""
 	c.Dir = c.Home.ProfileDir(p.Name)
-	c.shadow = &shadow{home: c.Home, elsewhere: filepath.Join(scratch, "elsewhere"), real: p, handled: map[string]bool{}}
+	c.shadow = &shadow{home: c.Home, elsewhere: filepath.Join(scratch, "elsewhere"), real: p, handled: map[string]bool{}, copiesDotenv: true}
 	if stock {
 		c.Project = filepath.Join(scratch, "project") // the .env of the current folder is no part of a stock profile
 		err = errors.Join(os.MkdirAll(c.Project, 0o700), os.MkdirAll(c.Dir, 0o700))

@@ -30,6 +30,8 @@ func AskForRestart(pid int) bool {
 // Watcher hears how a Harness in the foreground is doing, while it runs.
 type Watcher struct {
 	Stdout, Stderr io.Writer
+	// Detached says that there is no terminal, so that the Harness's children can be ended with it.
+	Detached bool
 	// Started is told the Harness's process id.
 	Started func(pid int)
 	// Settled is called once the Harness is up, with its address if it has one, and whether every row that it tried is active.
@@ -69,6 +71,9 @@ func Foreground(ctx context.Context, p *harness.Profile, given Arguments, watche
 	cmd := p.Command(nil, append([]string{"--profile", p.Name}, given.Line()...)...)
 	cmd.Env = append(cmd.Env, launchVariable+"="+scratch)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, watcher.Stdout, watcher.Stderr
+	if watcher.Detached {
+		proc.OwnGroup(cmd)
+	}
 
 	exited := make(chan struct{})
 	var watching sync.WaitGroup

@@ -1,6 +1,7 @@
 package boot
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/scan"
+	"dsh-doctor/internal/yamlfile"
 )
 
 // safeHomeOf is kept from one start to the next, so that nothing which the Harness saves there is lost.
@@ -20,18 +22,50 @@ func safeHomeOf(home harness.Home) harness.Home { return harness.Home(home.Docto
 type SafeMode struct {
 	// LeftOut are the user's files and folders that the Harness would refuse.
 	LeftOut []string
-	// user is the profile as it is or, if a layer is broken, as it last worked.
+	// Guessed are the user's patches that could be read only in part.
+	Guessed []string
+	// Bare says that all which the user has configured is left out, the model route and the agent's limits too.
+	Bare bool
+	// user is the profile as it is or, where a layer is broken, as it was meant.
 	user *harness.Profile
-	// bare leaves out the model route in the user's patches too.
-	bare bool
 }
 
 // NewSafeMode plans a safe start for a profile, however broken its files are.
 func NewSafeMode(s scan.Subject) *SafeMode {
-	if !s.Composed() && s.Baseline() != nil {
-		return &SafeMode{user: s.Baseline().Then()}
+	m := &SafeMode{user: s.Profile}
+	if s.Composed() {
+		return m
 	}
-	return &SafeMode{user: s.Profile}
+	meant := harness.Draft{s.Manifest.File.Path: m.manifest()}
+	for _, layer := range []*harness.Layer{s.Patch, s.HomePatch} {
+		if path := layer.File.Path; !layer.Sound() {
+			var whole bool
+			if meant[path], _, whole = yamlfile.Mend(layer.File.Data, yamlfile.Patch, yamlfile.List); !whole || len(bytes.TrimSpace(layer.File.Data)) == 0 {
+				meant[path], m.Guessed = guessPatch(s, layer.File), append(m.Guessed, path)
+			}
+		}
+	}
+	m.user = s.Profile.After(meant)
+	// With the wrong sessions folder, the Harness would strike the user's sessions from its stores.
+	if m.Guessed != nil && !harness.Exists(m.place(harness.SessionsPlace)) {
+		m.leaveOut(m.place(harness.StoragesPlace))
+	}
+	return m
+}
+
+// guessPatch is the entries that can still be read, after those of the last healthy checkpoint.
+func guessPatch(s scan.Subject, file harness.File) []byte {
+	salvaged, _, _ := yamlfile.Salvage(file.Data, yamlfile.Patch, yamlfile.List, "unreadable")
+	versions := []harness.File{{Data: salvaged}}
+	if baseline := s.Baseline(); baseline != nil {
+		versions = slices.Insert(versions, 0, baseline.Then().Read(file.Path))
+	}
+	entries := []any{}
+	for _, version := range versions {
+		items, _ := harness.ParseYAML(version, yamlfile.Patch).Root().Value().([]any)
+		entries = append(entries, items...)
+	}
+	return asJSON(entries)
 }
 
 // Home is where safe mode keeps its own files.
@@ -42,11 +76,10 @@ func (m *SafeMode) Build() (*harness.Profile, error) {
 	setup := m.user.Setup
 	setup.Home, setup.Draft, setup.Overlays = m.Home(), nil, nil
 	dir := setup.Home.ProfileDir(m.user.Name)
-	manifest := map[string]any{"private": true, "dsh": map[string]any{"profile": map[string]any{"bundles": m.bundles()}}}
 	err := errors.Join(disk.MkdirPrivate(m.user.Home.DoctorDir()), m.Clear(), os.RemoveAll(dir))
 	if err == nil {
 		err = errors.Join(
-			disk.Write(filepath.Join(dir, harness.ManifestName), asJSON(manifest), 0o600),
+			disk.Write(filepath.Join(dir, harness.ManifestName), m.manifest(), 0o600),
 			disk.Write(filepath.Join(dir, harness.PatchName), asJSON(m.patch()), 0o600), m.linkRest())
 	}
 	if slices.Contains(m.LeftOut, filepath.Join(setup.Project, harness.DotenvName)) {
@@ -55,16 +88,25 @@ func (m *SafeMode) Build() (*harness.Profile, error) {
 	return setup.Load(m.user.Name), err
 }
 
-// Clear removes the links and loose files of the safe home, and so any secret that was saved there. Folders stay.
+// Clear removes the links in the safe home, and the files that stood in for the user's, with any secret saved there.
 func (m *SafeMode) Clear() error {
 	entries, _ := os.ReadDir(string(m.Home()))
 	var errs []error
 	for _, entry := range entries {
-		if !entry.IsDir() {
-			errs = append(errs, os.Remove(m.Home().Path(entry.Name())))
+		// Windows links a file with a hard link, which looks like any file.
+		if name := entry.Name(); !entry.IsDir() && (disk.IsLink(entry.Type()) || isDataPlace(name) || harness.Exists(m.user.Home.Path(name))) {
+			errs = append(errs, os.Remove(m.Home().Path(name)))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func isDataPlace(name string) bool {
+	return strings.HasPrefix(name, "settings.") || slices.ContainsFunc(dataPlaces, func(place harness.DataPlace) bool { return strings.HasPrefix(name, place.Default) })
+}
+
+func (m *SafeMode) manifest() []byte {
+	return asJSON(map[string]any{"private": true, "dsh": map[string]any{"profile": map[string]any{"bundles": m.bundles()}}})
 }
 
 // bundles are those that the Harness gives this profile. A custom one, whose front end is a plugin, gets the web page.
@@ -102,8 +144,14 @@ func (m *SafeMode) patch() []any {
 		entries = append(entries, switchOff(id))
 	}
 	for _, row := range m.user.Rows() {
-		if !m.bare && row.Layer.Shipped() && harness.RoutesModel(row.ID()) && overridden(row) && row.Last("config").Layer.Bundle == nil {
-			entries = append(entries, map[string]any{"id": row.ID(), "config": row.Get("config").Value()})
+		if m.Bare || !row.Layer.Shipped() || !harness.RoutesModel(row.ID()) && !harness.Guards(row.ID()) {
+			continue
+		}
+		for _, key := range []string{"config", "disabled"} {
+			// A guard that is switched off has usually made way for a plugin's, which is not there now.
+			if last := row.Last(key); last != nil && last.Layer.Bundle == nil && (key == "config" || strings.HasPrefix(row.ID(), "tool-")) {
+				entries = append(entries, map[string]any{"id": row.ID(), key: last.Value.Value()})
+			}
 		}
 	}
 	return entries
@@ -112,14 +160,16 @@ func (m *SafeMode) patch() []any {
 // linkRest offers all else in the home, such as skills, presets and attachments.
 func (m *SafeMode) linkRest() error {
 	home := m.user.Home
-	// Sessions refer to attachments, so new ones must not end up in the safe home.
-	errs := []error{os.MkdirAll(home.Path("attachments"), 0o700)}
+	// Sessions refer to these, so new ones must not end up in the safe home.
+	var errs []error
+	for _, name := range []string{"attachments", ".agent-presets", "skills"} {
+		errs = append(errs, os.MkdirAll(home.Path(name), 0o700))
+	}
 	entries, _ := os.ReadDir(string(home))
 	for _, entry := range entries {
 		name := entry.Name()
-		patched := strings.HasPrefix(name, "settings.") || slices.ContainsFunc(dataPlaces, func(place harness.DataPlace) bool { return strings.HasPrefix(name, place.Default) })
 		withheld := slices.Contains([]string{"doctor", "profiles", harness.PatchName, harness.ModulesName}, name) || slices.Contains(m.LeftOut, home.Path(name))
-		if !patched && !withheld && !harness.Exists(m.Home().Path(name)) {
+		if !isDataPlace(name) && !withheld && !harness.Exists(m.Home().Path(name)) {
 			errs = append(errs, link(home.Path(name), m.Home().Path(name)))
 		}
 	}
@@ -154,10 +204,10 @@ func (m *SafeMode) Avoid(found []finding.Finding) bool {
 
 // StripBare leaves out all that the user has configured, and reports whether that had not been tried.
 func (m *SafeMode) StripBare() bool {
-	if m.bare {
+	if m.Bare {
 		return false
 	}
-	m.bare = true
+	m.Bare = true
 	m.leaveOut(m.place(harness.SettingsPlace))
 	return true
 }

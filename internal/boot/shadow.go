@@ -33,8 +33,10 @@ type shadow struct {
 	elsewhere     string
 	handled       map[string]bool
 	copiedPlugins []string
-	files         int
-	bytes         int64
+	// copiesDotenv is for a stranger's plugin, which might write through a link.
+	copiesDotenv bool
+	files        int
+	bytes        int64
 }
 
 // newShadow fills dir, keeping only the links that an earlier trial's Harness made there.
@@ -160,7 +162,7 @@ func (s *shadow) mirror(dir string, depth int) error {
 			s.files++
 			err = s.mirror(path, depth+1)
 		case !info.Mode().IsRegular():
-		case name == harness.DotenvName || strings.HasPrefix(name, ".credentials"):
+		case name == harness.DotenvName && !s.copiesDotenv || strings.HasPrefix(name, ".credentials"):
 			err = link(path, s.twin(path))
 		case s.files < maxMirroredFiles && s.bytes+info.Size() <= maxMirroredBytes:
 			s.files, s.bytes = s.files+1, s.bytes+info.Size()

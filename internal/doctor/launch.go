@@ -110,7 +110,7 @@ func Launch(ctx context.Context, setup harness.Setup, args boot.Arguments, optio
 	case err != nil || ended.Interrupted:
 	case !ended.Booted:
 		if err = l.diagnose(ctx); err == nil && !l.result.Boot.OK() {
-			l.Show(WaysIn(l.args.Profile))
+			l.Show(l.waysIn(l.result.Boot.Issues))
 		}
 	case ended.Status != 0 && boot.IsService(p) && !args.OnlyPrints():
 		l.Show([]finding.Finding{l.crashed(ended).Try(finding.Say("To have it restarted, and a plugin that keeps crashing switched off:"), finding.Doctor(p.Name, "launch", "--auto-recover"))})
@@ -142,7 +142,7 @@ func (l *launch) runOnce(ctx context.Context, p *harness.Profile, args boot.Argu
 	fingerprint, began, pid := checkpoint.Fingerprint(p), time.Now(), 0
 	l.result.Starts++
 	exit, err := boot.Foreground(running, p, args, boot.Watcher{
-		Stdout: l.Stdout, Stderr: l.Stderr, Timeout: l.Boot.Timeout,
+		Stdout: l.Stdout, Stderr: l.Stderr, Detached: l.Observe != nil, Timeout: l.Boot.Timeout,
 		Started: func(started int) {
 			pid = started
 			l.observe(Phase{State: "starting", Pid: pid})

@@ -136,21 +136,31 @@ func (l *launch) wait(ctx context.Context, pause time.Duration, failures int) bo
 }
 
 func (l *launch) giveUp(ctx context.Context, failures int) error {
-	if last := l.result.Recovery; failures < maxFailures && last != nil && last.Run.Phase != recover.Failed {
-		return nil // the profile is sound: the arguments were wrong, or it runs already
-	}
 	l.result.GaveUp, l.result.ExitCode = true, max(l.result.ExitCode, 1)
-	notice := WaysIn(l.args.Profile)
-	if l.Rescue != nil {
-		notice = notice[:1]
+	ways := l.waysIn(nil)
+	if last := l.result.Recovery; failures >= maxFailures {
+		l.Show(Notice{{Why: finding.Say("The Harness has failed %d times in a row, so the Doctor stops restarting it.", failures)}})
+	} else if last.Run.Phase == recover.Failed {
+		ways = l.waysIn(last.Report.Issues)
+	} else {
+		ways = nil
+		l.Show([]finding.Finding{soundAndNotStarted(last)})
 	}
-	if failures >= maxFailures {
-		notice = slices.Insert(notice, 0, finding.Step{Why: finding.Say("The Harness has failed %d times in a row, so the Doctor stops restarting it.", failures)})
+	if ways != nil && l.Confirm != nil {
+		ways = ways[:1] // the page is about to be served
 	}
-	if l.Show(notice); l.wantsSafeMode() {
+	if l.Show(ways); ways != nil && l.wantsSafeMode() {
 		return l.safely(ctx)
 	}
 	return nil
+}
+
+func soundAndNotStarted(last *recover.Outcome) finding.Finding {
+	if after := last.Boot.After; after.Status == boot.AlreadyRunning {
+		return finding.New(finding.PortInUse, finding.Say("Profile %q is already running at http://127.0.0.1:%d.", last.Run.Profile, after.Port), finding.Say("Stop that Harness first."))
+	}
+	return finding.New(finding.BootFailed, finding.Say("Profile %q did not start, although a trial boot passes", last.Run.Profile),
+		finding.Say("Check the arguments that you gave the Harness.")).Needing(finding.Manual)
 }
 
 // wantsSafeMode asks, and serves the rescue page until the answer. Without a terminal, nobody would ever end that.

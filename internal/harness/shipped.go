@@ -1,6 +1,9 @@
 package harness
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The Harness's own packages.
 const (
@@ -31,6 +34,11 @@ func MarkerRow(bundle string) string {
 
 // RoutesModel reports whether a shipped row decides where requests to the model go.
 func RoutesModel(id string) bool { return strings.HasPrefix(id, "llm-") || id == "agent-default-model" }
+
+// Guards reports whether a shipped row decides what the agent may do.
+func Guards(id string) bool {
+	return slices.ContainsFunc([]string{"sandbox", "approval", "permission", "-policy", "tool"}, func(word string) bool { return strings.Contains(id, word) })
+}
 
 // UploadRows are the shipped rows that send data about the user's sessions elsewhere.
 var UploadRows = []string{"session-telemetry-otel", "session-log-deepseek"}

@@ -19,7 +19,8 @@ const foregroundGrace = 6 * time.Second
 // Foreground runs cmd on the caller's terminal and passes on the stop signals that it did not
 // get itself: the Harness takes a second Ctrl-C as an order to quit without cleaning up.
 // It returns the exit status, 128 plus the signal if one killed it, and whether we saw a stop signal.
-// When ctx ends, the child is asked to stop and then killed. started, unless nil, is told its process id.
+// When ctx ends, the child is asked to stop. One that does not, after that or a signal, is killed.
+// started, unless nil, is told its process id.
 func Foreground(ctx context.Context, cmd *exec.Cmd, started func(pid int)) (status int, interrupted bool, err error) {
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT)
@@ -48,13 +49,16 @@ func Foreground(ctx context.Context, cmd *exec.Cmd, started func(pid int)) (stat
 		case <-overdue:
 			_ = cmd.Process.Kill()
 		case sig := <-signals:
-			interrupted = true
+			if interrupted = true; overdue == nil {
+				overdue = time.After(foregroundGrace) // a frozen event loop runs no signal handler
+			}
 			if !reachedChild(sig) {
 				_ = cmd.Process.Signal(sig) // Fails only if the child has just exited.
 			}
 		case err := <-exited:
 			// Stop flushes a Ctrl-C that ended the child before it reached our channel.
 			signal.Stop(signals)
+			endGroup(cmd)
 			interrupted = interrupted || len(signals) > 0
 			if cmd.ProcessState == nil {
 				return -1, interrupted, err

@@ -24,5 +24,10 @@ func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP}
 }
 
+// OwnGroup has nothing to do: on Windows, Node.js keeps its children in a job that ends with it.
+func OwnGroup(*exec.Cmd) {}
+
+func endGroup(*exec.Cmd) {}
+
 // reachedChild is always true: a console event goes to every process attached to the console.
 func reachedChild(os.Signal) bool { return true }

@@ -30,6 +30,9 @@ func (p *Printer) status(status *detached.Status) {
 	case status.Running && status.Pid == 0:
 		p.say("", p.yellow, finding.Say("Profile %q is running (pid %d), but its supervisor was killed.", status.Profile, status.HarnessPid))
 		next = doctor.Notice{{Why: finding.Say("To have it looked after again:"), Command: finding.Doctor("", "restart")}}
+	case status.Unresponsive:
+		p.say("", p.red, finding.Say("Profile %q is running, but does not answer at %s.", status.Profile, status.URL))
+		next = doctor.Notice{{Why: finding.Say("To start it afresh:"), Command: finding.Doctor("", "restart")}}
 	case status.State == "up" && status.URL != "":
 		p.say("", p.green, finding.Say("Profile %q is running at %s (pid %d, since %s).", status.Profile, status.URL, status.Pid, since))
 	case status.State == "up":
@@ -37,8 +40,8 @@ func (p *Printer) status(status *detached.Status) {
 	case status.Running:
 		p.say("", p.yellow, finding.Say("Profile %q is not up yet: the supervisor (pid %d) is starting or repairing it.", status.Profile, status.Pid))
 	case status.State == detached.GaveUp:
-		p.say("", p.red, finding.Say("Profile %q is not running: it kept failing, and the Doctor gave up.", status.Profile))
-		next = doctor.WaysIn(status.Profile)
+		p.say("", p.red, finding.Say("Profile %q is not running: the Doctor gave up starting it.", status.Profile))
+		next = status.Next
 	case status.PortOpen:
 		p.say("", p.yellow, finding.Say("The Doctor runs no Harness for this home, but something else answers on its port."))
 		return

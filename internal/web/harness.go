@@ -1,8 +1,8 @@
 package web
 
 import (
+	"cmp"
 	"context"
-	"net/url"
 	"strconv"
 
 	"dsh-doctor/internal/boot"
@@ -19,9 +19,7 @@ func (e Engine) running(ctx context.Context, s scan.Subject) *boot.Running {
 	}
 	port := s.Port(e.Args.Port)
 	if status := detached.Recorded(e.Setup.Home); status.Running && status.Profile == s.Name {
-		if address, err := url.Parse(status.URL); err == nil && address.Port() != "" {
-			port, _ = strconv.Atoi(address.Port())
-		}
+		port = cmp.Or(status.Port(), port)
 	}
 	running, _ := boot.InspectPort(ctx, s, port)
 	return running

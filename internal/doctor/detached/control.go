@@ -3,11 +3,12 @@ package detached
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net"
-	"net/url"
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"time"
 
 	"dsh-doctor/internal/boot"
@@ -15,6 +16,7 @@ import (
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/harness/rpc"
 	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/proc"
 )
@@ -31,9 +33,17 @@ type Status struct {
 	Pid        int    `json:"pid,omitempty"`
 	HarnessPid int    `json:"harnessPid,omitempty"`
 	LogFile    string `json:"logFile"`
+	// Unresponsive says that the Harness is up and does not answer.
+	Unresponsive bool `json:"unresponsive,omitempty"`
 	Story
 	// Already says that a start found the Harness running, or its port taken, and did nothing.
 	Already bool `json:"alreadyRunning,omitempty"`
+}
+
+// Port is where the Harness serves, or 0.
+func (s *Status) Port() int {
+	port, _ := strconv.Atoi(s.URL[strings.LastIndexByte(s.URL, ':')+1:])
+	return port
 }
 
 // Recorded is the status, less PortOpen.
@@ -55,12 +65,15 @@ func Recorded(home harness.Home) *Status {
 // Look reads the status. The profile says which port to try when nothing is on record.
 func Look(setup harness.Setup, profile string) *Status {
 	status := Recorded(setup.Home)
-	port := strconv.Itoa(setup.Load(cmp.Or(status.Profile, profile)).Port(boot.NoPort))
-	if address, err := url.Parse(status.URL); err == nil && address.Port() != "" {
-		port = address.Port()
+	port := status.Port()
+	if port == 0 {
+		port = setup.Load(cmp.Or(status.Profile, profile)).Port(cmp.Or(readRecord(setup.Home).Port, boot.NoPort))
 	}
-	if connection, err := net.DialTimeout("tcp", net.JoinHostPort("127.0.0.1", port), time.Second); err == nil {
+	if connection, err := net.DialTimeout("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)), time.Second); err == nil {
 		status.PortOpen = connection.Close() == nil
+	}
+	if status.Port() != 0 {
+		status.Unresponsive = errors.Is(rpc.Client{Port: port, TLS: strings.HasPrefix(status.URL, "https:")}.CheckPage(context.Background()), context.DeadlineExceeded)
 	}
 	return status
 }
@@ -153,11 +166,15 @@ func spawn(ctx context.Context, setup harness.Setup, profile, folder string, com
 // afterExit explains a supervisor that ended before its Harness was up.
 func afterExit(setup harness.Setup, profile string, pid int) (*Status, error) {
 	ours := readRecord(setup.Home).Supervisor.Pid == pid
+	// One that was started at the same moment has the lock, and perhaps no record yet.
+	for began := time.Now(); !ours && !Recorded(setup.Home).Running && time.Since(began) < 2*time.Second; {
+		time.Sleep(20 * time.Millisecond)
+	}
 	status := Look(setup, profile)
 	if !ours && !status.Running {
 		return nil, lang.Error("the supervisor could not start; `dsh-doctor launch --auto-recover` shows why")
 	}
-	status.Already = !ours || status.State == Stopped && status.PortOpen
+	status.Already = !ours
 	return status, nil
 }
 

@@ -7,11 +7,14 @@ import (
 	"sync"
 
 	"github.com/rogpeppe/go-internal/robustio"
+
+	"dsh-doctor/internal/redact"
 )
 
 const (
 	maxLogBytes  = 1 << 20
 	maxLineBytes = 16 << 10
+	maxKeyLines  = 120
 )
 
 // log is a file that is moved aside when full, so that it and one older part are all there is.
@@ -43,6 +46,29 @@ type stream struct {
 	partial []byte
 	// overlong says that the rest of the present line is dropped.
 	overlong bool
+	// keyLines is how many more lines may belong to a private key, which the filter knows only by the line that opens it.
+	keyLines int
+	lastLine []byte
+}
+
+// last is the last line that had any text. The stream must be idle.
+func (s *stream) last() string { return string(s.lastLine) }
+
+func (s *stream) endLine() []byte {
+	line := s.partial
+	switch isEdge := bytes.Contains(line, []byte("PRIVATE KEY-----")); {
+	case isEdge && bytes.Contains(line, []byte("-----END")):
+		s.keyLines = 0
+	case isEdge:
+		s.keyLines = maxKeyLines
+	case s.keyLines > 0:
+		s.keyLines, line = s.keyLines-1, []byte(redact.Mask)
+	}
+	if len(bytes.TrimSpace(line)) > 0 {
+		s.lastLine = append(s.lastLine[:0], line...)
+	}
+	s.partial, s.overlong = s.partial[:0], false
+	return line
 }
 
 func (s *stream) Write(p []byte) (int, error) {
@@ -55,8 +81,7 @@ func (s *stream) Write(p []byte) (int, error) {
 			}
 		}
 		if ends {
-			whole = append(append(whole, s.partial...), '\n')
-			s.partial, s.overlong = s.partial[:0], false
+			whole = append(append(whole, s.endLine()...), '\n')
 		}
 	}
 	if whole != nil {

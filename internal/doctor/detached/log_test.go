@@ -37,3 +37,13 @@ func TestASecretIsMaskedWhereverWritesCutIt(t *testing.T) {
 		}
 	})
 }
+
+func TestAKeyPrintedLineByLineIsMasked(t *testing.T) {
+	s := &stream{log: &log{path: filepath.Join(t.TempDir(), "log"), clean: redact.New().String}}
+	for _, line := range []string{"-----BEGIN EC PRIVATE KEY-----", "plain words of a body", "-----END EC PRIVATE KEY-----", "afterwards"} {
+		_, _ = s.Write([]byte(line + "\n"))
+	}
+	if data, _ := os.ReadFile(s.log.path); strings.Contains(string(data), "body") || !strings.Contains(string(data), "afterwards") {
+		t.Errorf("logged:\n%s", data)
+	}
+}

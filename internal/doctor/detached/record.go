@@ -22,7 +22,9 @@ type record struct {
 	FormatVersion int           `json:"formatVersion"`
 	Supervisor    proc.Identity `json:"supervisor"`
 	Harness       proc.Identity `json:"harness,omitzero"`
-	// Command is the Doctor's arguments, and Folder where it was started: all that restart needs.
+	// Port is the Harness's --port, if it had one.
+	Port int `json:"port,omitempty"`
+	// Command is the Doctor's arguments, and Folder where it was started, when a Harness last came up: all that restart needs.
 	Command []string `json:"command"`
 	Folder  string   `json:"folder"`
 	Story
@@ -38,6 +40,8 @@ type Story struct {
 	// Repairs are those made since the start, and Issues the last errors and warnings that none has cleared.
 	Repairs []finding.Step    `json:"repairs,omitempty"`
 	Issues  []finding.Finding `json:"issues,omitempty"`
+	// Next is what the supervisor advised when it gave up.
+	Next []finding.Step `json:"next,omitempty"`
 }
 
 func runFile(home harness.Home, name string) string { return home.DoctorDir("run", name) }

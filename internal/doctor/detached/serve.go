@@ -38,10 +38,13 @@ type Output struct {
 // supervisor is the detached process.
 type supervisor struct {
 	Output
-	home   harness.Home
-	said   *stream
-	mutex  sync.Mutex
-	record record
+	home         harness.Home
+	said, stderr *stream
+	mutex        sync.Mutex
+	record       record
+	// command and folder go on record once they have worked.
+	command []string
+	folder  string
 }
 
 // Serve is the detached process's work: it supervises the Harness until that ends or Stop is called.
@@ -62,10 +65,14 @@ func Serve(ctx context.Context, setup harness.Setup, args boot.Arguments, comman
 
 	file := &log{path: LogPath(home), clean: func(lines string) string { return output.Filter().String(lines) }}
 	stdout, stderr := &stream{log: file}, &stream{log: file}
-	s := &supervisor{Output: output, home: home, said: &stream{log: file}, record: record{
-		FormatVersion: checkpoint.FormatVersion, Supervisor: proc.Identify(os.Getpid()), Command: command, Folder: setup.Project,
+	s := &supervisor{Output: output, home: home, said: &stream{log: file}, stderr: stderr, record: record{
+		FormatVersion: checkpoint.FormatVersion, Supervisor: proc.Identify(os.Getpid()), Port: max(args.Port, 0), Command: command, Folder: setup.Project,
 		Story: Story{State: "starting", Profile: args.Profile, StartedAt: checkpoint.Timestamp(time.Now())},
 	}}
+	s.command, s.folder = command, setup.Project
+	if last := readRecord(home); last.Command != nil {
+		s.record.Command, s.record.Folder = last.Command, last.Folder
+	}
 	if err := s.update(func(*record) {}); err != nil {
 		return err
 	}
@@ -121,8 +128,11 @@ func (s *supervisor) update(change func(*record)) error {
 func (s *supervisor) observe(phase doctor.Phase) {
 	_ = s.update(func(r *record) { // the Harness matters more than its record
 		r.State, r.URL, r.Harness = phase.State, phase.URL, proc.Identify(phase.Pid)
-		if phase.State == "starting" {
-			r.Starts, r.Issues = r.Starts+1, nil
+		switch phase.State {
+		case "starting":
+			r.Starts, r.Issues, r.Next = r.Starts+1, nil, nil
+		case "up":
+			r.Command, r.Folder = s.command, s.folder
 		}
 		_, _ = fmt.Fprintf(s.said, "[%s] dsh-doctor: %s\n", checkpoint.Timestamp(time.Now()), phase.State)
 	})
@@ -133,7 +143,11 @@ func (s *supervisor) show(result any) {
 		s.Print(s.said, result)
 		switch result := result.(type) {
 		case []finding.Finding:
-			r.Issues = result
+			if r.Issues = result; len(result) == 1 && result[0].Evidence == "" && result[0].Code == finding.BootFailed && r.Harness.Pid == 0 {
+				r.Issues = []finding.Finding{result[0].Quoting(s.stderr.last())} // on a terminal, it would stand just above
+			}
+		case doctor.Notice:
+			r.Next = result
 		case *recover.Outcome:
 			r.Issues = slices.DeleteFunc(slices.Clone(result.Report.Issues), func(f finding.Finding) bool { return f.Severity != finding.Error })
 			for _, action := range result.Plan.Actions {
