@@ -29,6 +29,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Each table of translations adds itself.
+      - path: internal/lang/zh_
+        linters: [gochecknoinits]
     paths:
       - node_modules
 

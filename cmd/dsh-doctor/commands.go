@@ -23,7 +23,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return lang.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+		return lang.Errorf("%w; see `%s --help`", translateUsageError(err), cmd.CommandPath())
 	})
 
 	flags := root.PersistentFlags()
@@ -64,7 +64,7 @@ func checkpointIDs(home harness.Home) (ids []string) {
 func needs(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return lang.Errorf("%s takes one argument: %s", cmd.Name(), what)
+			return lang.Errorf("%s takes one argument: %s", cmd.Name(), lang.Word(what))
 		}
 		return nil
 	}

@@ -42,6 +42,9 @@ func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
 	defer stop()
 	root := a.rootCommand()
+	if lang.Current() != lang.English {
+		translateHelp(root)
+	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	a.console.Clear()
@@ -49,7 +52,7 @@ func run(args []string) int {
 		return a.status
 	}
 
-	status := exitCannotRun
+	status, err := exitCannotRun, translateUsageError(err)
 	if errors.Is(err, context.Canceled) {
 		status, err = exitInterrupted, lang.Error("interrupted; nothing was left half done")
 	}

@@ -212,7 +212,7 @@ func (t *trial) judge(p *harness.Profile) {
 	case len(t.Unfinished) > 0 || !p.Dialect().PluginFailureIsFatal && (readLeftOut(t.output) != nil || readCrash(t.output).rows != nil):
 		t.status = Degraded
 	case t.pageErr != nil:
-		t.status, t.output = Failed, t.output+"\nThe page is not served: "+t.pageErr.Error()
+		t.status, t.output = Failed, t.output+"\n"+lang.Sprintf("The page is not served: %v", t.pageErr)
 	default:
 		t.status = Passed
 	}

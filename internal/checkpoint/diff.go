@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/redact"
 	"dsh-doctor/internal/textenc"
 )
@@ -48,7 +48,7 @@ func (c FileChange) Diff() FileDiff {
 	shift := 0
 	for _, hunk := range unified.Hunks {
 		from := hunk.FromLine - 1
-		lines = append(lines, fmt.Sprintf("@@ line %d @@", from+1))
+		lines = append(lines, lang.Sprintf("@@ line %d @@", from+1))
 		for _, line := range hunk.Lines {
 			switch line.Kind {
 			case udiff.Insert:
@@ -65,7 +65,7 @@ func (c FileChange) Diff() FileDiff {
 		}
 	}
 	if len(lines) > maxLines {
-		lines = append(lines[:maxLines], fmt.Sprintf("@@ %d more lines @@", len(lines)-maxLines))
+		lines = append(lines[:maxLines], lang.Sprintf("@@ %d more lines @@", len(lines)-maxLines))
 	}
 	diff.Diff = strings.Join(lines, "\n")
 	return diff

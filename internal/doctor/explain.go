@@ -60,6 +60,7 @@ func Explain(setup harness.Setup, profile, topic string) (*Explanation, error) {
 		return explanation, nil
 	}
 	if kind := finding.Code(strings.ToUpper(strings.ReplaceAll(topic, "-", "_"))).Kind(); kind.Code != "" {
+		kind.Meaning, kind.Repair = lang.Word(kind.Meaning), lang.Word(kind.Repair)
 		return &Explanation{Code: &kind}, nil
 	}
 	for _, kind := range finding.Catalogue {

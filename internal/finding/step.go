@@ -1,6 +1,10 @@
 package finding
 
-import "strings"
+import (
+	"strings"
+
+	"dsh-doctor/internal/lang"
+)
 
 // String is the step on one line.
-func (s Step) String() string { return strings.TrimSpace(s.Why.String() + " " + s.Command) }
+func (s Step) String() string { return strings.TrimSpace(lang.Join(s.Why.String(), s.Command)) }

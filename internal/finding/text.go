@@ -2,6 +2,7 @@ package finding
 
 import (
 	"encoding/json"
+	"slices"
 
 	"dsh-doctor/internal/lang"
 )
@@ -34,8 +35,12 @@ func (t Text) Then(next Text) Text {
 	case next.IsZero():
 		return t
 	}
-	return Say("%s %s", t, next)
+	return Say("%s", sequence{t, next})
 }
+
+type sequence struct{ first, next Text }
+
+func (s sequence) String() string { return lang.Join(s.first.String(), s.next.String()) }
 
 // MarshalJSON writes the sentence as a string.
 func (t Text) MarshalJSON() ([]byte, error) { return json.Marshal(t.String()) }
@@ -57,15 +62,12 @@ func List(names []string) Text {
 	case n == 1:
 		return Say("%s", names[0])
 	case n > shown:
-		return Say("%s and %d more", commas(names[:shown-1]), n-shown+1)
+		return Say("%s and %d more", commas(slices.Clone(names[:shown-1])), n-shown+1)
 	default:
-		return Say("%s and %s", commas(names[:n-1]), names[n-1])
+		return Say("%s and %s", commas(slices.Clone(names[:n-1])), names[n-1])
 	}
 }
 
-func commas(names []string) Text {
-	if len(names) == 1 {
-		return Say("%s", names[0])
-	}
-	return Say("%s, %s", names[0], commas(names[1:]))
-}
+type commas []string
+
+func (c commas) String() string { return lang.Commas(c) }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/textenc"
 )
 
@@ -15,7 +16,7 @@ type SyntaxError struct {
 	Reason         string
 }
 
-func (e *SyntaxError) Error() string { return e.Reason }
+func (e *SyntaxError) Error() string { return lang.Word(e.Reason) }
 
 // Check returns nil exactly when JSON.parse would accept src.
 func Check(src []byte) *SyntaxError {

@@ -1,6 +1,10 @@
 package lang
 
-import "sync"
+import (
+	"iter"
+	"maps"
+	"sync"
+)
 
 // entry is an English text or format, and its translation.
 type entry struct{ english, chinese string }
@@ -9,12 +13,17 @@ type entry struct{ english, chinese string }
 var tables [][]entry
 
 // chinese is gathered on first use, so English pays nothing for it.
-var chinese = sync.OnceValue(func() map[string]string {
-	all := make(map[string]string, 2048)
-	for _, table := range tables {
-		for _, e := range table {
-			all[e.english] = e.chinese
+var chinese = sync.OnceValue(func() map[string]string { return maps.Collect(Translations()) })
+
+// Translations yields each English text with its Chinese.
+func Translations() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, table := range tables {
+			for _, e := range table {
+				if !yield(e.english, e.chinese) {
+					return
+				}
+			}
 		}
 	}
-	return all
-})
+}

@@ -20,6 +20,11 @@ type formattedError struct {
 	english error
 }
 
-func (e *formattedError) Error() string { return fmt.Errorf(Word(e.format), e.args...).Error() }
+func (e *formattedError) Error() string {
+	if translated := Word(e.format); translated != e.format {
+		return fmt.Errorf(translated, inWords(e.args)...).Error()
+	}
+	return fmt.Errorf(e.format, e.args...).Error()
+}
 
 func (e *formattedError) Unwrap() error { return e.english }

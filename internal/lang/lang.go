@@ -86,7 +86,7 @@ func Word(english string) string {
 // Sprintf is fmt.Sprintf in the current language.
 func Sprintf(format string, args ...any) string {
 	if translated := Word(format); translated != format {
-		return fmt.Sprintf(translated, args...)
+		return fmt.Sprintf(translated, inWords(args)...)
 	}
 	return fmt.Sprintf(format, args...)
 }

@@ -2,8 +2,9 @@ package proc
 
 import (
 	"bytes"
-	"fmt"
 	"sync"
+
+	"dsh-doctor/internal/lang"
 )
 
 const (
@@ -43,5 +44,5 @@ func (t *Tail) String() string {
 	}
 	head := t.head[:bytes.LastIndexByte(t.head, '\n')+1]
 	_, tail, _ := bytes.Cut(t.tail, []byte("\n"))
-	return fmt.Sprintf("%s[%d bytes left out]\n%s", head, t.total-int64(len(head)+len(tail)), tail)
+	return lang.Sprintf("%s[%d bytes left out]\n%s", head, t.total-int64(len(head)+len(tail)), tail)
 }

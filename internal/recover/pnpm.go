@@ -78,7 +78,7 @@ func pnpmInstall(ctx context.Context, dir string, online bool) error {
 	cmd.Dir = dir
 	err := RunPnpm(ctx, cmd)
 	if err != nil && !online && strings.Contains(err.Error(), "OFFLINE") {
-		return installError{err.Error() + " (--online allows downloads)"}
+		return installError{lang.Sprintf("%v (--online allows downloads)", err)}
 	}
 	return err
 }
@@ -93,9 +93,9 @@ func RunPnpm(ctx context.Context, cmd *exec.Cmd) error {
 	cmd.Stdout, cmd.Stderr = &output, &output
 	child, err := proc.Start(cmd)
 	if errors.Is(err, exec.ErrNotFound) {
-		return installError{"pnpm is not on PATH"}
+		return installError{lang.Word("pnpm is not on PATH")}
 	} else if err != nil {
-		return installError{"pnpm could not be started: " + err.Error()}
+		return installError{lang.Sprintf("pnpm could not be started: %v", err)}
 	}
 	select {
 	case <-child.Done():
@@ -118,5 +118,5 @@ func RunPnpm(ctx context.Context, cmd *exec.Cmd) error {
 	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "ERR") || strings.Contains(line, "ENOENT") }); i >= 0 {
 		reason = lines[i]
 	}
-	return installError{"pnpm failed: " + strings.TrimSpace(reason)}
+	return installError{lang.Sprintf("pnpm failed: %s", strings.TrimSpace(reason))}
 }

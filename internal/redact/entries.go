@@ -205,7 +205,7 @@ func (s *scanner) bareEnd(start int, stops string) int {
 	}
 	end := start
 	for c := at(s.text, end); c > ' ' && !oneOf(c, stops); c = at(s.text, end) {
-		if isQuote(c) && !isAlnum(at(s.text, end+1)) || isWide(c) && hasAnyPrefix(s.text[end:], "，", "。", "；", "）") {
+		if isQuote(c) && !isAlnum(at(s.text, end+1)) || isWide(c) && hasAnyPrefix(s.text[end:], "，", "。", "；", "）", "（", "、") {
 			break
 		}
 		end++

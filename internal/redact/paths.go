@@ -60,7 +60,7 @@ func startsPath(s string, i int) bool {
 	case s[i] == '\\': // \\server\share
 		host := skip(s[:min(len(s), i+4)], i, func(c byte) bool { return c == '\\' })
 		end := skip(s, host, func(c byte) bool { return isKeyByte(c) || c == '$' })
-		return host-i >= 2 && end-host >= 2 && at(s, end) == '\\' && (before <= ' ' || oneOf(before, "\"'`([=:"))
+		return host-i >= 2 && end-host >= 2 && at(s, end) == '\\' && (before <= ' ' || oneOf(before, "\"'`([=:") || isWide(before))
 	}
 	return driveLength(s[i:]) > 0 && (!isAlnum(before) || followsEscape(s, i))
 }

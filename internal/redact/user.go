@@ -41,7 +41,7 @@ type rewrite struct {
 }
 
 var personalShapes = sync.OnceValue(func() []rewrite {
-	const rest = "[^\\s\"'`)\\]]*[^\\s\"'`)\\].,;:]"
+	const rest = "[^\\s\"'`)\\]，。；、）]*[^\\s\"'`)\\].,;:，。；、）：]"
 	return []rewrite{
 		{regexp.MustCompile(`(?i)\b((?:https?|wss?|ssh|git)://)[^\s/]*@`), "$1"},
 		{regexp.MustCompile(`(?i)\b((?:https?|wss?|ssh|git)://[^\s/]+/)` + rest), "$1…"},
@@ -49,7 +49,7 @@ var personalShapes = sync.OnceValue(func() []rewrite {
 		{regexp.MustCompile(`\b(github|gitlab|bitbucket|gist):[\w-]` + rest), "$1:…"},
 		{regexp.MustCompile(`\b(link|file|portal):[^\s/]` + rest), "$1:…"},
 		{regexp.MustCompile(`(^|[^\w./\\+-])[\w.+-]+@[A-Za-z][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b`), "$1" + userMask},
-		{regexp.MustCompile(`(^|[\s"'(])--[^\s"'/\\-][^\s"'/\\]*--`), "$1*"},
+		{regexp.MustCompile(`(^|[\s"'(，。；、：（])--[^\s"'/\\-][^\s"'/\\]*--`), "$1*"},
 	}
 })
 

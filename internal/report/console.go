@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/recover"
 )
 
@@ -45,7 +46,7 @@ func (c *Console) Progress(doing finding.Text) {
 		for frame := 0; ; frame++ {
 			line := fmt.Sprintf("%c %s", `|/-\`[frame%4], text)
 			if seconds := int(time.Since(began).Seconds()); seconds > 0 {
-				line += fmt.Sprintf("  %ds", seconds)
+				line += "  " + lang.Sprintf("%ds", seconds)
 			}
 			_, _ = fmt.Fprint(c.out, "\r"+c.faint.Render(line))
 			select {

@@ -10,7 +10,7 @@ import (
 
 func (p *Printer) explanation(explanation *doctor.Explanation) {
 	if kind := explanation.Code; kind != nil {
-		p.headline(string(kind.Severity), p.styleOf(kind.Severity), p.bold, finding.Say("%s", kind.Code), "")
+		p.headline(labelOf(kind.Severity), p.styleOf(kind.Severity), p.bold, finding.Say("%s", kind.Code), "")
 		p.blank()
 		p.say(indent, p.plain, finding.Say(kind.Meaning))
 		p.blank()
@@ -37,7 +37,7 @@ func (p *Printer) rowStory(row doctor.RowStory) {
 	if row.State != "on" {
 		style = p.yellow
 	}
-	p.headline(finding.Say(row.State).String(), style, p.bold, finding.Say("%s (%s)", row.ID, row.Name), "")
+	p.headline(labelOf(row.State), style, p.bold, finding.Say("%s (%s)", row.ID, row.Name), "")
 	p.blank()
 	for _, event := range row.History {
 		did := map[string]finding.Text{

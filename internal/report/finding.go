@@ -31,7 +31,7 @@ func (p *Printer) findings(found []finding.Finding) {
 			continue
 		}
 		infos++
-		p.headline(string(f.Severity), p.cyan, p.plain, f.Title, "["+string(f.Code)+"]")
+		p.headline(labelOf(f.Severity), p.cyan, p.plain, f.Title, "["+string(f.Code)+"]")
 		for _, step := range f.Next {
 			p.step("      ", step)
 		}
@@ -44,7 +44,7 @@ func (p *Printer) findings(found []finding.Finding) {
 // finding leads with the consequence, shows the evidence, says what changed, and offers the safest step first.
 func (p *Printer) finding(f finding.Finding, withSteps bool) {
 	style := p.styleOf(f.Severity)
-	p.headline(string(f.Severity), style, p.bold, f.Title, "["+string(f.Code)+"]")
+	p.headline(labelOf(f.Severity), style, p.bold, f.Title, "["+string(f.Code)+"]")
 	p.blank()
 	for _, place := range append([]finding.Place{f.Place}, f.Related...) {
 		p.place(place, style)

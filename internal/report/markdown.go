@@ -37,7 +37,7 @@ func (p *Printer) Markdown(s *doctor.Summary) {
 	p.sharedIssues(s.Issues)
 	if failed := s.LastFailedBoot; failed != nil {
 		p.heading("###", finding.Say("Last failed boot"))
-		p.paragraph(finding.Say("Profile %s did not boot at %s (%s). The Doctor's run ended as %s.", p.span(failed.Profile), p.span(failed.At), p.span(string(failed.Status)), p.span(string(failed.Phase))))
+		p.paragraph(finding.Say("Profile %s did not boot at %s (%s). The Doctor's run ended as %s.", p.span(failed.Profile), p.span(failed.At), p.span(string(failed.Status)), p.span(labelOf(failed.Phase))))
 		p.sharedIssues(failed.Issues)
 	}
 	for _, profile := range s.Profiles {
@@ -56,7 +56,7 @@ func (p *Printer) Markdown(s *doctor.Summary) {
 
 func (p *Printer) sharedIssues(issues []doctor.SharedIssue) {
 	for _, issue := range issues[:min(len(issues), maxIssues)] {
-		lines := p.clipped("", fmt.Sprintf("%s  %s  [%s]", issue.Severity, issue.Title, issue.Code))
+		lines := p.clipped("", fmt.Sprintf("%s  %s  [%s]", labelOf(issue.Severity), issue.Title, issue.Code))
 		if issue.Severity != finding.Info {
 			lines = append(lines, p.clipped(indent, position(issue.File, issue.Line))...)
 			lines = append(lines, p.clipped(indent, issue.Message.String())...)
@@ -77,7 +77,7 @@ func (p *Printer) sharedPlugins(plugins []doctor.SharedPlugin) {
 	}
 	p.tableHead(finding.Say("Package"), finding.Say("Version"), finding.Say("Source"), finding.Say("State"))
 	for _, plugin := range plugins[:min(len(plugins), maxPlugins)] {
-		p.tableRow(plugin.Name, plugin.Version, plugin.Source, plugin.State)
+		p.tableRow(plugin.Name, plugin.Version, plugin.Source, labelOf(plugin.State))
 	}
 	p.blank()
 	p.leftOut(len(plugins) - maxPlugins)
@@ -85,7 +85,7 @@ func (p *Printer) sharedPlugins(plugins []doctor.SharedPlugin) {
 
 func (p *Printer) sharedRuns(runs []doctor.SharedRun) {
 	for _, run := range runs {
-		lines := p.clipped("", fmt.Sprintf("%s  %s  %s", run.StartedAt, run.Profile, run.Phase))
+		lines := p.clipped("", fmt.Sprintf("%s  %s  %s", run.StartedAt, run.Profile, labelOf(run.Phase)))
 		for _, result := range run.Results[:min(len(run.Results), maxResults)] {
 			lines = append(lines, p.clipped(indent+"- ", result.Message.String())...)
 		}

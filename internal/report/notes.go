@@ -2,9 +2,9 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/scan"
 )
 
@@ -37,10 +37,10 @@ func gapNotes(report *scan.Report) (notes []*gapNote) {
 
 func (n *gapNote) names() (lines []finding.Text) {
 	if n.skipped != nil {
-		lines = append(lines, finding.Say("Skipped: %s.", strings.Join(n.skipped, ", ")))
+		lines = append(lines, finding.Say("Skipped: %s.", lang.Commas(n.skipped)))
 	}
 	if n.partial != nil {
-		lines = append(lines, finding.Say("Checked in part: %s.", strings.Join(n.partial, ", ")))
+		lines = append(lines, finding.Say("Checked in part: %s.", lang.Commas(n.partial)))
 	}
 	return lines
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/redact"
 )
 
@@ -58,7 +59,7 @@ func (p *Printer) JSON(value any) error {
 
 // Error prints why a command could not run.
 func (p *Printer) Error(err error) {
-	p.headline("error", p.red, p.plain, finding.Say("%v", err), "")
+	p.headline(labelOf(finding.Error), p.red, p.plain, finding.Say("%v", err), "")
 }
 
 // safe filters text that must stay on one line.
@@ -106,23 +107,40 @@ func (p *Printer) step(indent string, step finding.Step) {
 	}
 }
 
-// wrap breaks only at spaces, so that names and paths stay whole. A width below 1 means no limit.
+// wrap breaks at spaces and within Chinese prose, so that names and paths stay whole. A width below 1 means no limit.
 func wrap(text string, width int) []string {
 	if width < 1 {
 		return []string{text}
 	}
 	lines := []string{""}
 	for word := range strings.FieldsSeq(text) {
-		switch last := &lines[len(lines)-1]; {
-		case *last == "":
-			*last = word
-		case lipgloss.Width(*last)+1+lipgloss.Width(word) <= width:
-			*last += " " + word
-		default:
-			lines = append(lines, word)
+		gap := " "
+		for _, piece := range lang.Pieces(word) {
+			switch last := &lines[len(lines)-1]; {
+			case *last == "":
+				*last = piece
+			case lipgloss.Width(*last+gap+piece) <= width:
+				*last += gap + piece
+			default:
+				lines = append(lines, piece)
+			}
+			gap = ""
 		}
 	}
 	return lines
+}
+
+// labelOf words a machine value, such as a severity, for people.
+func labelOf[T ~string](value T) string { return lang.Word(string(value)) }
+
+// padded fills a column by display width. A negative width aligns to the right.
+func padded(cell any, width int) string {
+	text := fmt.Sprint(cell)
+	fill := strings.Repeat(" ", max(0, max(width, -width)-lipgloss.Width(text)))
+	if width < 0 {
+		return fill + text
+	}
+	return text + fill
 }
 
 func count(n int, one, many string) finding.Text {

@@ -63,6 +63,7 @@ func sarifRules() (rules []object) {
 	for _, kind := range finding.Catalogue {
 		meaning := finding.Say(kind.Meaning).String()
 		short, _, _ := strings.Cut(meaning, ". ")
+		short, _, _ = strings.Cut(short, "。")
 		rules = append(rules, object{
 			"id": kind.Code, "shortDescription": object{"text": strings.TrimSuffix(short, ".")}, "fullDescription": object{"text": meaning},
 			"help":                 object{"text": finding.Say("%s Repair: %s", meaning, finding.Say(kind.Repair))},

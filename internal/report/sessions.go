@@ -17,8 +17,10 @@ func (p *Printer) sessions(list *doctor.Sessions) {
 	for _, log := range list.Logs {
 		idWidth = max(idWidth, min(len(log.ID), 44))
 	}
-	const layout = "%-11s  %-16.16s  %9s  %5v  %-*s  %s"
-	p.line("", p.faint.Render(fmt.Sprintf(layout, finding.Say("VERDICT"), finding.Say("LAST WRITTEN"), finding.Say("SIZE"), finding.Say("TURNS"), idWidth, finding.Say("SESSION"), finding.Say("PROJECT"))))
+	layout := func(verdict, written, size, turns, id, project any) string {
+		return fmt.Sprintf("%s  %s  %s  %s  %s  %s", padded(verdict, 11), padded(fmt.Sprintf("%.16s", written), 16), padded(size, -9), padded(turns, -5), padded(id, idWidth), project)
+	}
+	p.line("", p.faint.Render(layout(finding.Say("VERDICT"), finding.Say("LAST WRITTEN"), finding.Say("SIZE"), finding.Say("TURNS"), finding.Say("SESSION"), finding.Say("PROJECT"))))
 	for _, log := range list.Logs {
 		style, fine := p.yellow, log.Verdict == session.Sound || log.Verdict == session.Heals
 		if fine {
@@ -26,7 +28,7 @@ func (p *Printer) sessions(list *doctor.Sessions) {
 		} else if log.Verdict == session.Blocking {
 			style = p.red
 		}
-		p.line("", style.Render(fmt.Sprintf(layout, log.Verdict, localTime(log.ModifiedAt), size(log.Size), log.Turns, idWidth, p.safe(log.ID), p.safe(log.Project))))
+		p.line("", style.Render(layout(labelOf(log.Verdict), localTime(log.ModifiedAt), size(log.Size), log.Turns, p.safe(log.ID), p.safe(log.Project))))
 		if !fine {
 			p.say(indent, p.faint, log.Reason)
 		}

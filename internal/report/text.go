@@ -145,10 +145,12 @@ func (p *Printer) checkpoints(list []*checkpoint.Checkpoint) {
 		p.step("", finding.Step{Why: finding.Say("There is no checkpoint yet. Make one while the Harness works:"), Command: finding.Doctor("", "checkpoint")})
 		return
 	}
-	const layout = "%-8s  %-19s  %-10s  %s"
-	p.line("", p.faint.Render(fmt.Sprintf(layout, finding.Say("ID"), finding.Say("SAVED"), finding.Say("KIND"), finding.Say("PROFILE"))))
+	layout := func(id, saved, kind, profile any) string {
+		return fmt.Sprintf("%s  %s  %s  %s", padded(id, 8), padded(saved, 19), padded(kind, 10), profile)
+	}
+	p.line("", p.faint.Render(layout(finding.Say("ID"), finding.Say("SAVED"), finding.Say("KIND"), finding.Say("PROFILE"))))
 	for _, c := range list {
-		style, row := p.plain, fmt.Sprintf(layout, c.ShortID(), localTime(c.CreatedAt), c.Kind, c.Profile)
+		style, row := p.plain, layout(c.ShortID(), localTime(c.CreatedAt), labelOf(c.Kind), c.Profile)
 		switch {
 		case c.Verify() != nil:
 			style, row = p.red, finding.Say("%s  (damaged)", row).String()
@@ -162,7 +164,7 @@ func (p *Printer) checkpoints(list []*checkpoint.Checkpoint) {
 }
 
 func (p *Printer) changes(changes *doctor.Changes) {
-	from := finding.Say("%s checkpoint %s of %s", changes.Checkpoint.Kind, changes.Checkpoint.ShortID(), localTime(changes.Checkpoint.CreatedAt))
+	from := finding.Say("%s checkpoint %s of %s", labelOf(changes.Checkpoint.Kind), changes.Checkpoint.ShortID(), localTime(changes.Checkpoint.CreatedAt))
 	plugins := changes.Plugins
 	if changes.Harness != nil {
 		plugins = append([]checkpoint.PluginChange{*changes.Harness}, plugins...)
@@ -193,7 +195,7 @@ func (p *Printer) diffs(files []checkpoint.FileDiff) {
 	const maxFiles = 8
 	for _, file := range files[:min(len(files), maxFiles)] {
 		if file.Diff == "" {
-			p.line(indent, p.faint.Render(p.safe(finding.Say("%s (%s)", file.File, finding.Say(file.Status)).String())))
+			p.line(indent, p.faint.Render(p.safe(finding.Say("%s (%s)", file.File, labelOf(file.Status)).String())))
 			continue
 		}
 		p.line(indent, p.faint.Render(p.safe(file.File)))
@@ -224,7 +226,7 @@ func (p *Printer) rolledBack(result *recover.RolledBack) {
 		return
 	}
 	p.diffs(result.Changes)
-	p.say("", p.green, finding.Say("Profile %q is back at %s checkpoint %s of %s.", result.Profile, result.Kind, result.ShortID(), localTime(result.CreatedAt)))
+	p.say("", p.green, finding.Say("Profile %q is back at %s checkpoint %s of %s.", result.Profile, labelOf(result.Kind), result.ShortID(), localTime(result.CreatedAt)))
 	if slices.ContainsFunc(result.Changes, func(file checkpoint.FileDiff) bool { return session.IsLogName(file.File) }) {
 		p.say("", p.yellow, finding.Say("The session logs that this replaced, with any turns added since, are kept for good in checkpoint %s.", checkpoint.Short(result.UndoID)))
 	}

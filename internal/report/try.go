@@ -93,7 +93,7 @@ func (p *Printer) existing(t *doctor.Tried) {
 			brief = false
 		} else {
 			brief = true
-			p.headline(string(f.Severity), p.styleOf(f.Severity), p.plain, f.Title, "["+string(f.Code)+"]")
+			p.headline(labelOf(f.Severity), p.styleOf(f.Severity), p.plain, f.Title, "["+string(f.Code)+"]")
 		}
 	}
 	if brief {

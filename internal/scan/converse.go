@@ -11,6 +11,7 @@ import (
 	"dsh-doctor/internal/dotenv"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/yamlfile"
 )
 
@@ -62,7 +63,7 @@ func checkSections(s Subject) (found findings) {
 				"list": finding.Say("a list"), "map": finding.Say("a mapping"),
 			}[bad.Wanted]
 			if wanted.IsZero() {
-				wanted = finding.Say("one of %s", strings.ReplaceAll(bad.Wanted, "|", ", "))
+				wanted = finding.Say("one of %s", lang.Commas(strings.Split(bad.Wanted, "|")))
 			}
 			f := s.DiscardedSection(section.Name).At(Value{Node: bad.Value, Source: settings}.place(finding.Say("must be %s", wanted)))
 			f.Message = finding.Say("%s must be %s.", strings.TrimSuffix(section.Name+"."+bad.Path, "."), wanted).Then(f.Message)

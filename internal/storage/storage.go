@@ -33,7 +33,7 @@ func Inspect(store harness.Store, data []byte) *Damage {
 	}
 	reason := finding.Say("it is not a JSON object")
 	if syntax := jsonfile.Check(data); syntax != nil {
-		reason = finding.Say("it is not valid JSON: %s", syntax.Reason)
+		reason = finding.Say("it is not valid JSON: %s", finding.Say(syntax.Reason))
 	}
 	readable, _, lossless := jsonfile.Mend(data)
 	if !lossless {

@@ -1,5 +1,7 @@
 package yamlfile
 
+import "dsh-doctor/internal/lang"
+
 // SyntaxError says where and why a file is refused.
 type SyntaxError struct {
 	// Offset and Length give the bytes at fault.
@@ -10,7 +12,7 @@ type SyntaxError struct {
 	Limit bool
 }
 
-func (e *SyntaxError) Error() string { return e.Reason }
+func (e *SyntaxError) Error() string { return lang.Word(e.Reason) }
 
 // The causes of a SyntaxError.
 const (

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"dsh-doctor/internal/lang"
 )
 
 // Dialect names the parser that the Harness uses for a file.
@@ -34,7 +36,9 @@ const (
 
 // String names the kind for use in a sentence.
 func (k Kind) String() string {
-	return [...]string{"null", "a boolean", "a number", "text", "an expression", "a list", "a mapping"}[k]
+	return [...]string{
+		"null", lang.Word("a boolean"), lang.Word("a number"), lang.Word("text"), lang.Word("an expression"), lang.Word("a list"), lang.Word("a mapping"),
+	}[k]
 }
 
 // Node is a value and its place in the source. An alias has a span of its own
