@@ -170,4 +170,5 @@ var zhReport = []entry{
 	{"%s. The next boot will fail.", "%s。下次启动会失败。"},
 	{"%s. The next boot will still fail.", "%s。下次启动仍会失败。"},
 	{"%s. Nothing in these files stops the next boot now.", "%s。这些文件现在不会再导致启动失败。"},
+	{"This runs the code in this folder with your account's rights. The profile is a throw-away copy, but that is no sandbox.", "这会以你的账户权限运行此文件夹中的代码。虽然用的是 profile 的临时副本，但这不是沙箱。"},
 }
