@@ -45,7 +45,7 @@ var zhBoot = []entry{
 	{"Profile %q will not start again: row %q is stuck", "Profile %q 将无法再次启动：插件行 %q 卡住了"},
 	{"Then try again:", "然后重试："},
 	{"Replace the key.", "请更换密钥。"},
-	{"The Harness takes %s from %s. Replace it there.", "Harness 读取的 %s 来自%s，请在那里更换。"},
+	{"The Harness takes %s from %s. Replace it there.", "Harness 从这里读取 %s：%s。请在那里更换。"},
 	{"%s refuses the API key", "%s 拒绝了 API 密钥"},
 	{"the account at %s has no balance", "%s 的账户余额不足"},
 	{"The key is accepted. Top up the account.", "密钥有效。请为账户充值。"},

@@ -36,7 +36,6 @@ var zhReport = []entry{
 	{"Profile %q is running at %s (pid %d, since %s).", "Profile %q 正在 %s 上运行（pid %d，启动于 %s）。"},
 	{"Profile %q is running (pid %d, since %s).", "Profile %q 正在运行（pid %d，启动于 %s）。"},
 	{"Profile %q is not up yet: the supervisor (pid %d) is starting or repairing it.", "Profile %q 尚未就绪：守护进程（pid %d）正在启动或修复它。"},
-	{"Profile %q is not running: it kept failing, and the Doctor gave up.", "Profile %q 没有运行：它反复失败，Doctor 已放弃重启。"},
 	{"The Doctor runs no Harness for this home, but something else answers on its port.", "Doctor 没有为此主目录运行 Harness，但它的端口上有其他程序在响应。"},
 	{"The Doctor runs no Harness for this home.", "Doctor 没有为此主目录运行 Harness。"},
 	{"To start one in the background:", "在后台启动："},
@@ -171,4 +170,7 @@ var zhReport = []entry{
 	{"%s. The next boot will still fail.", "%s。下次启动仍会失败。"},
 	{"%s. Nothing in these files stops the next boot now.", "%s。这些文件现在不会再导致启动失败。"},
 	{"This runs the code in this folder with your account's rights. The profile is a throw-away copy, but that is no sandbox.", "这会以你的账户权限运行此文件夹中的代码。虽然用的是 profile 的临时副本，但这不是沙箱。"},
+	{"Profile %q is running, but does not answer at %s.", "Profile %q 正在运行，但 %s 没有响应。"},
+	{"To start it afresh:", "重新启动它："},
+	{"Profile %q is not running: the Doctor gave up starting it.", "Profile %q 没有运行：Doctor 已放弃启动它。"},
 }
