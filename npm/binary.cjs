@@ -8,7 +8,8 @@ const path = require('node:path')
 function installed(name) {
   try {
     const manifest = require.resolve(`${name}/package.json`)
-    return { dir: path.dirname(manifest), version: JSON.parse(fs.readFileSync(manifest, 'utf8')).version }
+    const { version, binarySize } = JSON.parse(fs.readFileSync(manifest, 'utf8'))
+    return { dir: path.dirname(manifest), version, binarySize }
   } catch {
     return undefined
   }
@@ -75,6 +76,10 @@ function findBinary() {
   }
   const file = path.join(found.dir, process.platform === 'win32' ? 'dsh-doctor.exe' : 'dsh-doctor')
   try {
+    // A failed execve aborts Node.js, so the usual damage is looked for first.
+    if (fs.statSync(file).size < found.binarySize) {
+      return { ...wanted, problem: { en: `The Doctor's binary in ${name} is incomplete.`, zh: `${name} 中的 Doctor 程序不完整。` } }
+    }
     makeRunnable(file)
     return { ...wanted, file }
   } catch (error) {

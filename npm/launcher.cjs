@@ -1,15 +1,17 @@
 #!/usr/bin/env node
 // The dsh-doctor command: runs the binary as if the user had started it. CommonJS, which starts sooner.
+const { readFileSync } = require('node:fs')
 const { findBinary, cannotRun } = require('./binary.cjs')
 
 const EXIT_CANNOT_RUN = 2
+const NPX_POLL_MS = 200
 const args = process.argv.slice(2)
 const binary = findBinary()
 
 function language() {
-  const { LC_ALL, LC_MESSAGES, LANG } = process.env
+  const { DSH_DOCTOR_LANG, LC_ALL, LC_MESSAGES, LANG } = process.env
   const flag = /(?:^| )--lang[ =](\S+)/.exec(args.join(' '))?.[1]
-  return /^zh/i.test(flag || LC_ALL || LC_MESSAGES || LANG || Intl.DateTimeFormat().resolvedOptions().locale) ? 'zh' : 'en'
+  return /^zh/i.test(flag || DSH_DOCTOR_LANG || LC_ALL || LC_MESSAGES || LANG || Intl.DateTimeFormat().resolvedOptions().locale) ? 'zh' : 'en'
 }
 
 /** @param {import('./binary.cjs').Text} problem */
@@ -38,10 +40,27 @@ function inForeground() {
 }
 
 /**
- * For Windows, and a Node.js without execve.
- * @param {string} file
+ * npx runs us through `sh -c`. Debian's sh stays in between, and dies of a SIGTERM without passing it on.
+ * @returns {string | undefined} The process id of the npx behind such a shell, while both live.
  */
-function runAsChild(file) {
+function npxBehindShell() {
+  const { npm_lifecycle_event: event, npm_lifecycle_script: script } = process.env
+  if (process.platform !== 'linux' || event !== 'npx' || !script) return undefined
+  try {
+    const [, flag, command] = readFileSync(`/proc/${process.ppid}/cmdline`, 'utf8').split('\0')
+    if (flag !== '-c' || !command.startsWith(script)) return undefined
+    return /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, 'utf8'))?.[1]
+  } catch {
+    return undefined
+  }
+}
+
+/**
+ * For Windows, a Node.js without execve, and an npx that must be watched.
+ * @param {string} file
+ * @param {string} [npx]
+ */
+function runAsChild(file, npx) {
   // A Windows console tells every process itself, and there kill would end the binary in mid-repair.
   const windows = process.platform === 'win32'
   /** @type {NodeJS.Signals[]} */
@@ -52,6 +71,8 @@ function runAsChild(file) {
     if (!windows && !(fromKeyboard && inForeground())) child.kill(signal)
   }
   for (const signal of signals) process.on(signal, forward)
+  const stopWithNpx = () => child.killed || npxBehindShell() === npx || child.kill('SIGTERM')
+  if (npx) setInterval(stopWithNpx, NPX_POLL_MS).unref()
 
   const child = require('node:child_process').spawn(file, args, { stdio: 'inherit' })
   child.on('error', (error) => refuse(cannotRun(binary.name, error)))
@@ -67,8 +88,9 @@ if ('problem' in binary) {
   refuse(binary.problem)
 } else {
   try {
-    if (process.execve && process.platform !== 'win32') process.execve(binary.file, [binary.file, ...args], process.env)
-    else runAsChild(binary.file)
+    const npx = npxBehindShell()
+    if (process.execve && process.platform !== 'win32' && !npx) process.execve(binary.file, [binary.file, ...args], process.env)
+    else runAsChild(binary.file, npx)
   } catch (error) {
     refuse(cannotRun(binary.name, error))
   }

@@ -71,3 +71,11 @@ func (h *Home) AddDoctor(r Release) {
 	h.t.Helper()
 	h.Dsh("plugin", "--profile", "web", "add", r.Main, r.Platform)
 }
+
+// WithoutExecve returns a script for `node --require` that makes the launcher start a child, as on Windows and an old Node.js.
+func (h *Home) WithoutExecve() string {
+	h.t.Helper()
+	script := filepath.Join(h.Root, "without-execve.cjs")
+	h.must(writeFile(script, "delete process.execve\n"))
+	return script
+}

@@ -16,8 +16,11 @@ const MAX_REPLY_BYTES = 16 << 20
 export function runEngine(file, { args, env }, request, timeout) {
   return new Promise((resolve, reject) => {
     // stderr has not passed the engine's filter if it holds a crash, so the browser never sees it.
-    const child = spawn(file, args, { env, timeout, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true })
+    const child = spawn(file, args, { env, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true })
     child.on('error', reject)
+    // Not spawn's own timeout, which outlives a failed start and keeps the Harness from exiting.
+    const overdue = timeout ? setTimeout(() => child.kill(), timeout).unref() : undefined
+    child.on('close', () => clearTimeout(overdue))
     /** @type {Buffer[]} */
     const chunks = []
     let size = 0

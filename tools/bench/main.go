@@ -23,6 +23,7 @@ var sections = []section{
 	{"sessions", benchSessions},
 	{"launch", benchLaunch},
 	{"watch", benchWatch},
+	{"npm", benchNpm},
 }
 
 func main() {

@@ -58,7 +58,7 @@ func (r release) packPlatform(p platform, binary, license file) error {
 	system, cpu := p.node()
 	return r.savePackage(p.packageName(), map[string]any{
 		"description": fmt.Sprintf("The dsh-doctor binary for %s on %s", system, cpu), "license": "MIT",
-		"os": []string{system}, "cpu": []string{cpu},
+		"os": []string{system}, "cpu": []string{cpu}, "binarySize": len(binary.data),
 	}, []file{binary, license})
 }
 
