@@ -45,7 +45,11 @@ func TestThePackedPluginInABrowser(t *testing.T) {
 	w := newWorld(t, lab.Plugin{Name: "dsh-notes", Patch: row(strconv.Quote(markup), "dsh-notes")})
 	w.Write(settingsFile, "# The theme follows the browser's.\n")
 	w.Dsh("plugin", "--profile", "web", "add", release.Main, release.Platform)
-	model(w, func(out http.ResponseWriter, _ *http.Request) {
+	model(w, func(out http.ResponseWriter, request *http.Request) {
+		if request.Header.Get("Authorization") != "Bearer "+apiKey {
+			answerHello(out, request)
+			return
+		}
 		http.Error(out, `{"error":{"message":"Authentication Fails, Your api key is invalid","type":"authentication_error"}}`, http.StatusUnauthorized)
 	})
 	w.browse("plugin.mjs", "http://127.0.0.1:"+strconv.Itoa(w.Start()))

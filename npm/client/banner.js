@@ -39,6 +39,10 @@ function Explanation({ store, session, failure, httpStatus }) {
     void store.ask('explain', { session, failure, httpStatus }).then((answer) => wanted && setReply(answer))
     return () => void (wanted = false)
   }, [store, session, failure, httpStatus, lang])
+  useEffect(() => {
+    store.notePrompt(reply?.value?.issues)
+    return () => store.notePrompt(undefined)
+  }, [store, reply])
   if (dismissed) return null
 
   const cause = reply?.value?.issues[0]
@@ -49,7 +53,7 @@ function Explanation({ store, session, failure, httpStatus }) {
       h('div', { role: 'alert' },
         h('p', { className: 'dshd-strong' }, ...prose(view, cause?.title ?? t.promptFailed)),
         h('p', { className: 'dshd-soft' }, ...prose(view, message))),
-      ...(cause ? nextSteps(view, cause) : []),
+      ...nextSteps(view, cause?.next ?? []),
       reply?.error && terminalWay(view)),
     h('div', { className: 'dshd-buttons' },
       h(Button, { variant: 'outline', size: 'sm', className: 'dshd-button', 'aria-haspopup': 'dialog', onClick: () => store.showDialog(true) }, t.openDoctor),

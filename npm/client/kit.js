@@ -19,10 +19,7 @@ export function useView(store) {
   return viewOf(kit, store)
 }
 
-/**
- * Keeps a view that throws from reaching the Harness, and tries it again when the state has changed.
- * @extends {Component<PropsWithChildren<{store: Store}>, {failed: boolean}>}
- */
+/** Keeps a view that throws from reaching the Harness, and tries it again when the state has changed. */
 export class Contained extends Component {
   state = { failed: false }
   unsubscribe = () => {}

@@ -1,10 +1,11 @@
-// The packed plugin in a running Harness, whose model answers 401.
+// The packed plugin in a running Harness, whose model answers 401 to the key that it has.
 import assert from 'node:assert/strict'
 import { button, byKeyboard, drive, given, hasFocus, heading, read, region, shoot, showsMarkupAsText, showsNothingPrivate, write } from './browser.mjs'
 /** @import { Page } from 'playwright-core' */
 
 const patchFile = 'profiles/web/cordis.patch.yml'
 const soundPatch = read(patchFile)
+// One fault hides another: with its bracket closed, the value has the wrong type.
 const brokenPatch = soundPatch.replace('size: 7', 'size: [7')
 const calls = '**/dsh-doctor/call'
 const connectionLost = /Failed to load resource|WebSocket connection/
@@ -30,13 +31,22 @@ async function aRefusedKeyRaisesTheBanner(page) {
   const banner = region(page, 'Doctor')
   await banner.getByRole('alert').getByText(/DEEPSEEK_API_KEY/).first().waitFor()
   await showsNothingPrivate(banner)
+  await button(page, 'Doctor: No replies').waitFor()
   await shoot(page, 'banner')
   await button(banner, 'Open Doctor').click()
   const dialog = dialogOf(page)
+  await region(dialog, 'Findings').getByText('CREDENTIAL_INVALID').waitFor()
+  await shoot(page, 'no-replies')
   await button(dialog, 'Test the model').click()
   await region(dialog, 'Model').getByText('CREDENTIAL_INVALID').waitFor()
   await page.keyboard.press('Escape')
   await hasFocus(button(banner, 'Open Doctor'))
+
+  write('.credentials.yaml', 'DEEPSEEK_API_KEY: sk-the-right-key\n')
+  await button(banner, 'Open Doctor').click()
+  await button(dialog, 'Check again').click()
+  await heading(dialog, 'The Harness is healthy').waitFor()
+  await button(dialog, 'Close').click()
   await button(banner, 'Dismiss').click()
   await banner.waitFor({ state: 'detached' })
 }
@@ -70,7 +80,6 @@ async function settingsHoldsThePage(page) {
  * @param {Page} page @param {string} picture
  */
 async function aBrokenPatchIsRepairedAndRolledBack(page, picture) {
-  const sound = read(patchFile)
   write(patchFile, brokenPatch)
   await emergencyEntry(page).waitFor()
   await shoot(page, `${picture}-entry`)
@@ -84,13 +93,13 @@ async function aBrokenPatchIsRepairedAndRolledBack(page, picture) {
   await hasFocus(heading(dialog, 'Review the repairs'))
   await dialog.getByText(/^-\s+size: \[7$/).waitFor()
   await shoot(page, `${picture}-review`)
-  await byKeyboard(dialog.getByRole('checkbox'), 'Space')
-  assert.ok(await button(dialog, 'Apply 0 repairs').isDisabled())
+  await byKeyboard(dialog.getByRole('checkbox').last(), 'Space')
+  await button(dialog, 'Apply 1 repair').waitFor()
   await page.keyboard.press('Space')
   assert.equal(read(patchFile), brokenPatch, 'the patch changed before the repair was confirmed')
-  await byKeyboard(button(dialog, 'Apply 1 repair'))
+  await byKeyboard(button(dialog, 'Apply 2 repairs'))
   await button(dialog, 'Undo').waitFor()
-  assert.equal(read(patchFile), sound)
+  assert.equal(read(patchFile), soundPatch)
   await emergencyEntry(page).waitFor({ state: 'detached' })
   await shoot(page, `${picture}-repaired`)
 
@@ -104,7 +113,7 @@ async function aBrokenPatchIsRepairedAndRolledBack(page, picture) {
   await byKeyboard(button(dialog, 'Dismiss'))
   await page.keyboard.press('Escape')
   await hasFocus(emergencyEntry(page))
-  write(patchFile, sound)
+  write(patchFile, soundPatch)
   await emergencyEntry(page).waitFor({ state: 'detached' })
 }
 
@@ -127,7 +136,7 @@ async function thePageFollowsTheHarnessIntoChinese(page) {
 async function aRestartReloadsThePage(page) {
   write('.env', 'A_NEW_VARIABLE=1\n')
   await button(page, 'Doctor: Needs restart').click()
-  await button(dialogOf(page), 'Restart').click()
+  await button(dialogOf(page), 'Restart the Harness').click()
   await shoot(page, 'restart')
   await Promise.all([page.waitForEvent('load'), button(dialogOf(page), 'Restart now').click()])
   await button(page, 'Doctor: Healthy').waitFor()
@@ -157,9 +166,17 @@ async function aViewThatThrowsLeavesTheHarnessWhole(page) {
   await page.keyboard.press('Escape')
 }
 
-/** @param {Page} page @param {string[]} rows */
-async function reloadWithout(page, rows) {
-  write('cordis.patch.yml', rows.map((id) => `- id: ${id}\n  disabled: true\n`).join(''))
+/**
+ * Reloads without the sidebar and the conversation, and with none of the Harness's components on offer to the plugin.
+ * @param {Page} page
+ */
+async function reloadBare(page) {
+  await page.route('**/plugins/dsh-doctor/client.js*', async (route) => {
+    const parts = (await (await route.fetch()).text()).split('require("@deepseek-ai/dsh-client-ui-primitives")')
+    assert.equal(parts.length, 2)
+    await route.fulfill({ contentType: 'text/javascript', body: parts.join('{}') })
+  })
+  write('cordis.patch.yml', ['ui-sidebar', 'ui-conversation'].map((id) => `- id: ${id}\n  disabled: true\n`).join(''))
   const isServed = async () => /\/plugins\/@deepseek-ai\/dsh-client-ui-sidebar\//.test(await (await page.request.get(given.url)).text())
   for (let waits = 0; await isServed(); waits++) {
     assert.ok(waits < 200, 'the Harness did not take the patch')
@@ -178,7 +195,7 @@ await drive({ locale: 'en-US' }, async (page, excusing) => {
   await excusing(/Failed to load resource.*405/, () => anUnreachableHostShowsTheCommand(page))
   await excusing(/TypeError/, () => aViewThatThrowsLeavesTheHarnessWhole(page))
   await excusing(connectionLost, () => aRestartReloadsThePage(page))
-  await reloadWithout(page, ['ui-sidebar', 'ui-conversation'])
+  await reloadBare(page)
   await aBrokenPatchIsRepairedAndRolledBack(page, 'bare')
   assert.equal(await page.locator('textarea').or(button(page, 'Settings')).count(), 0)
 })

@@ -31,6 +31,7 @@ await drive({ locale: 'zh-CN' }, async (page, excusing) => {
   await page.waitForResponse('**/api')
   await page.waitForResponse('**/api')
   await hasFocus(page.getByRole('checkbox', { checked: false }))
+  assert.ok(await button(page, 'Apply 0 repairs').isDisabled())
   await page.keyboard.press('Space')
 
   write(patchFile, `${read(patchFile)}# An edit that the plan knows nothing of.\n`)

@@ -17,12 +17,15 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
 /** @param {Issue} issue */
 export const identity = (issue) => JSON.stringify([issue.code, issue.file, issue.package, issue.row, issue.names])
 
+/** @param {Issue[] | undefined} issues */
+const hasErrors = (issues) => !!issues?.some((issue) => issue.severity === 'error')
+
 /**
- * All that a scan and the last trial boot found.
+ * All that a scan, the last trial boot and the last failed prompt have shown.
  * @param {State} state
  */
-export function issuesOf({ status, tried = [] }) {
-  const all = [...(status?.issues ?? []), ...tried]
+export function issuesOf({ status, tried = [], explained = [] }) {
+  const all = [...(status?.issues ?? []), ...tried, ...explained]
   return [...new Map(all.map((issue) => [identity(issue), issue])).values()]
 }
 
@@ -34,9 +37,10 @@ export function conditionOf(state) {
   const { status, outage, busy } = state
   if (outage) return 'unreachable'
   if (!status) return 'checking'
-  if (status.health === 'broken' || state.tried?.some((issue) => issue.severity === 'error')) return 'broken'
+  if (status.health === 'broken' || hasErrors(state.tried)) return 'broken'
   if (!status.running) return busy?.task === 'check' ? 'checking' : 'stopped'
   if (status.restartNeeded) return 'restart'
+  if (hasErrors(state.explained) || hasErrors(state.probed?.issues)) return 'mute'
   return issuesOf(state).some((issue) => issue.severity === 'warning') ? 'warning' : 'healthy'
 }
 
@@ -157,7 +161,7 @@ export class Store {
       const /** @type {Plan} */ plan = value
       const found = subject ? {} : { tried: plan.issues }
       if (plan.planId) return { ...found, ...reviewing(plan, goal) }
-      const ok = !goal.plugin && !plan.issues.some((issue) => issue.severity === 'error')
+      const ok = !goal.plugin && !hasErrors(plan.issues)
       return { ...found, ...showing({ ok, message: plan.message, issues: subject ? plan.issues : [] }) }
     })
   }
@@ -204,11 +208,19 @@ export class Store {
   }
 
   probe() {
-    return this.#run({ task: 'probe' }, async () => ({ probed: await this.#attempt('probe') }))
+    return this.#run({ task: 'probe' }, async () => ({ probed: await this.#attempt('probe'), explained: undefined }))
+  }
+
+  /**
+   * A prompt is newer evidence than any probe.
+   * @param {Issue[] | undefined} explained why it failed, or nothing once another is sent
+   */
+  notePrompt(explained) {
+    this.#set({ explained, probed: undefined })
   }
 
   start() {
-    return this.#run({ task: 'start' }, async () => showing(await this.#attempt('start')))
+    return this.#run({ task: 'start' }, async () => afterBoot(await this.#attempt('start')))
   }
 
   offerRestart() {
@@ -218,7 +230,7 @@ export class Store {
   restart() {
     return this.#run({ task: 'restart' }, async () => {
       const outcome = await this.#attempt('restart')
-      if (!outcome.ok) return showing(outcome)
+      if (!outcome.ok) return afterBoot(outcome)
       await this.#until((status) => !status, exitLimitMs)
       // The plugin answers before its neighbours have loaded, and a page fetched then would lack them.
       const settled = (/** @type {Status=} */ status) => !!status?.plugins.length && !status.plugins.some(({ phase }) => phase === 'loading')
@@ -254,6 +266,12 @@ const nothingOpen = { review: undefined, outcome: undefined, confirmingRestart: 
 
 /** @param {Outcome} outcome */
 const showing = (outcome) => ({ ...nothingOpen, outcome, focus: { on: 'outcome' } })
+
+/**
+ * What a boot found goes among the findings, where it can be repaired.
+ * @param {Outcome} outcome
+ */
+const afterBoot = (outcome) => ({ ...showing({ ...outcome, issues: [] }), tried: outcome.issues })
 
 /** @param {Plan} plan @param {Goal} goal */
 const reviewing = (plan, goal) => ({ ...nothingOpen, review: { plan, goal, selected: plan.actions.map(({ id }) => id) }, focus: { on: 'question' } })

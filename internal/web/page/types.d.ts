@@ -11,6 +11,8 @@ export interface Place {
   excerpt?: { lines: string[]; marked: string; offset: number; label?: string }
 }
 
+export interface Step { description: string; command?: string }
+
 export interface Issue extends Place {
   code: string
   severity: Severity
@@ -22,7 +24,7 @@ export interface Issue extends Place {
   names?: string[]
   related?: Place[]
   changed?: string
-  next?: { description: string; command?: string }[]
+  next?: Step[]
 }
 
 export interface Plugin { id: string; name: string; enabled: boolean; phase: string; shipped: boolean }
@@ -51,9 +53,7 @@ export interface Action {
   title: string
   description: string
   cause?: string
-  risk: string
   reversible: boolean
-  needsRestart: boolean
   changes: FileChange[] | null
 }
 
@@ -92,6 +92,8 @@ export interface State {
   outage?: Refusal
   /** What the last trial boot found. */
   tried?: Issue[]
+  /** Why the last prompt failed. */
+  explained?: Issue[]
   /** The call under way, and what it is about. */
   busy?: { task: keyof import('./strings.js').Strings['working']; subject?: string }
   review?: { plan: Plan; goal: Goal; selected: string[] }

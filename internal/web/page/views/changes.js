@@ -36,7 +36,7 @@ function actionItem(view, action, checked) {
   const { h, t, store } = view
   const choosing = checked !== undefined
   const title = h('span', { className: 'dshd-strong' }, ...prose(view, action.title))
-  const remarks = [choosing && action.cause && t.cause(action.cause), action.needsRestart && t.needsRestart, !action.reversible && t.irreversible].filter(Boolean)
+  const remarks = [choosing && action.cause && t.cause(action.cause), !action.reversible && t.irreversible].filter(Boolean)
   return h('li', { key: action.id, className: choosing ? 'dshd-stack dshd-choice' : 'dshd-stack' },
     h('div', null,
       choosing ? h('label', null, h('input', { type: 'checkbox', checked, onChange: () => store.toggleAction(action.id) }), title) : title,

@@ -12,6 +12,7 @@ export const looks = {
   unreachable: { tone: 'info', shape: 'info' },
   broken: { tone: 'error', shape: 'error' },
   stopped: { tone: 'info', shape: 'power' },
+  mute: { tone: 'warning', shape: 'warning' },
   restart: { tone: 'warning', shape: 'restart' },
   warning: { tone: 'warning', shape: 'warning' },
   healthy: { tone: 'ok', shape: 'ok' },
@@ -33,8 +34,8 @@ export function page(view) {
     status && state.confirmingRestart && restartPanel(view),
     status && findings(view),
     status && switchedOff(view, status),
-    status && plugins(view, status),
     status && model(view),
+    status && plugins(view, status),
     status && checkpoints(view, status))
 }
 
@@ -62,6 +63,7 @@ function detail({ t, state }) {
   if (state.outage) return state.outage.message
   if (!state.status) return ''
   if (conditionOf(state) === 'restart') return t.restartReason
+  if (conditionOf(state) === 'mute') return t.muteReason
   const [errors, warnings] = ['error', 'warning'].map((severity) => issuesOf(state).filter((issue) => issue.severity === severity).length)
   const counts = [...(errors ? [t.errors(errors)] : []), ...(warnings ? [t.warnings(warnings)] : [])]
   return counts.length > 0 ? t.list(...counts) : t.noFaults
@@ -79,6 +81,7 @@ function mainAction(view) {
   if (condition === 'broken') return group(check(t.findRepairs, 'primary'))
   if (!state.status.running) return group(check(t.checkAgain, 'outline'), condition === 'stopped' && button(view, t.start, () => store.start(), { ...main, starts: { task: 'start' } }))
   if (condition === 'restart' && insideHarness) return group(button(view, t.restart, () => store.offerRestart(), main))
+  if (condition === 'mute') return group(button(view, t.checkAgain, () => store.probe(), { ...main, starts: { task: 'probe' } }))
   const href = !insideHarness && state.status.url
   return group(
     check(condition === 'warning' ? t.findRepairs : t.fullCheck, 'outline'),

@@ -78,11 +78,19 @@ export function disclosure({ h }, summary, ...content) {
 }
 
 /** @type {Record<string, string>} */
-const diffLineKinds = { '+': 'added', '-': 'removed', '@': 'hunk' }
+const diffLineKinds = { '+': 'added', '-': 'removed', ' ': 'kept', '@': 'hunk' }
 
 /** @param {View} view @param {FileChange} change */
-export function fileChange({ h, t }, { file, status, diff }) {
+export function fileChange(view, { file, status, diff }) {
+  const { h, t } = view
   return h('figure', { className: 'dshd-code' },
     h('figcaption', null, h('span', null, file), h('span', null, named(t.fileStatus, status))),
-    diff && h('pre', null, ...diff.split('\n').map((line) => h('span', { className: 'dshd-line', 'data-kind': diffLineKinds[line[0]] }, line))))
+    diff && h('pre', null, ...diff.split('\n').map((line) => diffLine(view, line))))
+}
+
+/** @param {View} view @param {string} line */
+function diffLine({ h }, line) {
+  const kind = diffLineKinds[line[0]]
+  const signed = kind && kind !== 'hunk'
+  return h('span', { className: 'dshd-line', 'data-kind': kind }, signed && h('span', { className: 'dshd-sign' }, line[0]), signed ? line.slice(1) : line)
 }

@@ -59,7 +59,7 @@ export function plugins(view, status) {
   const { t, store } = view
   const isRoutine = (/** @type {Plugin} */ plugin) => plugin.shipped && (plugin.phase === 'active' || !plugin.enabled)
   const routine = status.plugins.filter(isRoutine)
-  const action = store.host.insideHarness && button(view, t.restart, () => store.offerRestart(), { about: t.plugins })
+  const action = store.host.insideHarness && !status.restartNeeded && button(view, t.restart, () => store.offerRestart())
   return section(view, { title: t.plugins, hint: status.plugins.length === 0 && t.noLivePlugins, action },
     rows(view, status.plugins.filter((plugin) => !isRoutine(plugin)).map((plugin) => pluginRow(view, plugin))),
     routine.length > 0 && disclosure(view, t.shippedPlugins(routine.length), rows(view, routine.map((plugin) => pluginRow(view, plugin)))))
