@@ -1,12 +1,5 @@
 // The plugin's browser half. The Harness shows no UI at all unless every such half starts, so this one must never fail to.
-import { createElement as h } from 'react'
-import pageStyles from '../../internal/web/page/doctor.css'
-import { Store } from '../../internal/web/page/store.js'
-import { chooseLanguage, strings } from '../../internal/web/page/strings.js'
-import { Banner } from './banner.js'
-import { Contained, copy } from './kit.js'
-import pluginStyles from './plugin.css'
-import { DoctorPage, Overlay, SidebarAction } from './surfaces.js'
+import { report } from './guard.js'
 
 /**
  * A service named here that the page lacks would keep the whole UI waiting.
@@ -14,50 +7,8 @@ import { DoctorPage, Overlay, SidebarAction } from './surfaces.js'
  */
 export const inject = []
 
-/**
- * Wraps work whose failure may cost a part of the Doctor, and nothing of the Harness.
- * @param {(...args: any[]) => unknown} work
- */
-const guarded = (work) => (/** @type {unknown[]} */ ...args) => {
-  try {
-    return work(...args)
-  } catch (error) {
-    console.warn('dsh-doctor: a part of the plugin is unavailable.', error)
-    return () => {}
-  }
-}
-
-/** @param {any} ctx the plugin's Cordis context */
-export function apply(ctx) {
-  guarded(join)(ctx)
-}
-
-/** @param {any} ctx */
-function join(ctx) {
-  const send = async (/** @type {object} */ request) => {
-    const result = await ctx.get('connection').rpc.call('/dsh-doctor', 'call', request)
-    return result.ok ? result.value : {}
-  }
-  const store = new Store({ send, copy, insideHarness: true }, chooseLanguage(navigator.languages))
-
-  ctx.effect(() => {
-    const style = document.head.appendChild(document.createElement('style'))
-    style.textContent = pageStyles + pluginStyles
-    return () => style.remove()
-  })
-  ctx.inject(['connection'], guarded((scope) => void scope.effect(() => store.watch())))
-  ctx.inject(['locale'], guarded((scope) => {
-    const follow = guarded(() => store.setLanguage(chooseLanguage([scope.locale.getSnapshot().active])))
-    scope.on('locale/change', () => void follow())
-    follow()
-  }))
-  ctx.inject(['slots'], (/** @type {any} */ { slots }) => {
-    const fill = guarded((name, Surface, options) => slots.inject(name, guarded(() => slots.register(
-      { name, id: 'dsh-doctor', order: 90, ...options },
-      (/** @type {object} */ props) => h(Contained, { store }, h(Surface, { ...props, store }))))))
-    fill('sidebar.footer.action', SidebarAction)
-    fill('conversation.input.dock', Banner)
-    fill('settings.section', DoctorPage, { label: () => strings[store.state.lang].doctor })
-    fill('shell.overlay', Overlay)
-  })
+/** @param {unknown} ctx the plugin's Cordis context */
+export async function apply(ctx) {
+  // Imported only now, so that a module which the page lacks is caught too.
+  await import('./join.js').then(({ join }) => join(ctx)).catch(report)
 }

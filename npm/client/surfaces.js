@@ -65,9 +65,10 @@ function Dialog({ store }) {
     moveFocus(dialog.current, { on: 'verdict' })
   }, [])
   const onClose = () => {
-    // A repair removes the emergency entry, to which the browser would give the focus back.
+    // A repair may have removed the entry to which the browser would give the focus back.
     const focusIsLost = document.activeElement === document.body || dialog.current?.contains(document.activeElement)
-    if (focusIsLost) /** @type {HTMLElement | null} */ (document.querySelector('.dshd-entry'))?.focus()
+    const entry = document.querySelector('.dshd-emergency > button') ?? document.querySelector('.dshd-entry')
+    if (focusIsLost && entry instanceof HTMLElement) entry.focus()
     store.showDialog(false)
   }
   const onMouseDown = (/** @type {import('react').MouseEvent} */ event) => event.target === dialog.current && close()

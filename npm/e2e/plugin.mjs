@@ -166,16 +166,29 @@ async function aViewThatThrowsLeavesTheHarnessWhole(page) {
   await page.keyboard.press('Escape')
 }
 
+/** @param {Page} page @param {string} expression what the plugin gets for the Harness's components from the next load on */
+function replacePrimitives(page, expression) {
+  return page.route('**/plugins/dsh-doctor/client.js*', async (route) => {
+    const parts = (await (await route.fetch()).text()).split('require("@deepseek-ai/dsh-client-ui-primitives")')
+    assert.equal(parts.length, 2)
+    await route.fulfill({ contentType: 'text/javascript', body: parts.join(expression) })
+  })
+}
+
+/** @param {Page} page */
+async function aMissingModuleLeavesTheHarnessWhole(page) {
+  await replacePrimitives(page, 'require("a-module-that-is-gone")')
+  await page.reload()
+  await button(page, 'Settings').waitFor()
+  assert.equal(await button(page, /^Doctor/).count(), 0)
+}
+
 /**
  * Reloads without the sidebar and the conversation, and with none of the Harness's components on offer to the plugin.
  * @param {Page} page
  */
 async function reloadBare(page) {
-  await page.route('**/plugins/dsh-doctor/client.js*', async (route) => {
-    const parts = (await (await route.fetch()).text()).split('require("@deepseek-ai/dsh-client-ui-primitives")')
-    assert.equal(parts.length, 2)
-    await route.fulfill({ contentType: 'text/javascript', body: parts.join('{}') })
-  })
+  await replacePrimitives(page, '{}')
   write('cordis.patch.yml', ['ui-sidebar', 'ui-conversation'].map((id) => `- id: ${id}\n  disabled: true\n`).join(''))
   const isServed = async () => /\/plugins\/@deepseek-ai\/dsh-client-ui-sidebar\//.test(await (await page.request.get(given.url)).text())
   for (let waits = 0; await isServed(); waits++) {
@@ -195,6 +208,7 @@ await drive({ locale: 'en-US' }, async (page, excusing) => {
   await excusing(/Failed to load resource.*405/, () => anUnreachableHostShowsTheCommand(page))
   await excusing(/TypeError/, () => aViewThatThrowsLeavesTheHarnessWhole(page))
   await excusing(connectionLost, () => aRestartReloadsThePage(page))
+  await excusing(/^dsh-doctor:.*a-module-that-is-gone/s, () => aMissingModuleLeavesTheHarnessWhole(page))
   await reloadBare(page)
   await aBrokenPatchIsRepairedAndRolledBack(page, 'bare')
   assert.equal(await page.locator('textarea').or(button(page, 'Settings')).count(), 0)

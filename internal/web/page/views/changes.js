@@ -63,8 +63,8 @@ export const faults = ({ issues }) => (issues ?? []).filter((issue) => issue.sev
 
 /** @param {View} view @param {Outcome} outcome */
 export function outcomeText(view, { ok, message, done = [] }) {
-  const { h } = view
+  const { h, t } = view
   return h('div', { className: 'dshd-aside', 'data-tone': ok ? 'ok' : 'error' },
     icon(view, ok ? 'ok' : 'error'),
-    h('div', null, h('p', null, ...prose(view, message)), ...done.map((title) => h('p', { className: 'dshd-soft' }, ...prose(view, title)))))
+    h('div', null, h('p', null, ...prose(view, message)), ...done.map((title) => h('p', { className: 'dshd-soft' }, ...prose(view, t.done(title))))))
 }
