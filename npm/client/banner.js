@@ -1,5 +1,5 @@
 // The recovery banner above the composer. It hands the Harness's failure code to the engine, which says why.
-import { createElement as h, useEffect, useState } from 'react'
+import { createElement as h, useEffect, useRef, useState } from 'react'
 import { nextSteps } from '../../internal/web/page/views/issues.js'
 import { terminalWay } from '../../internal/web/page/views/page.js'
 import { closeButton, icon, prose } from '../../internal/web/page/views/parts.js'
@@ -34,15 +34,19 @@ function Explanation({ store, session, failure, httpStatus }) {
   const { t, Button, state: { lang } } = view
   const [dismissed, setDismissed] = useState(false)
   const [reply, setReply] = useState(/** @type {{value?: {issues: Issue[]}, error?: Refusal} | null} */ (null))
+  const noted = useRef(false)
   useEffect(() => {
     let wanted = true
-    void store.ask('explain', { session, failure, httpStatus }).then((answer) => wanted && setReply(answer))
+    void store.ask('explain', { session, failure, httpStatus }).then((answer) => {
+      if (!wanted) return
+      setReply(answer)
+      // Asking again in another language must not bring back a failure that a probe has since disproved.
+      if (!noted.current || store.state.explained) store.notePrompt(answer.value?.issues)
+      noted.current = true
+    })
     return () => void (wanted = false)
   }, [store, session, failure, httpStatus, lang])
-  useEffect(() => {
-    store.notePrompt(reply?.value?.issues)
-    return () => store.notePrompt(undefined)
-  }, [store, reply])
+  useEffect(() => () => store.notePrompt(undefined), [store])
   if (dismissed) return null
 
   const cause = reply?.value?.issues[0]

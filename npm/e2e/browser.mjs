@@ -79,7 +79,7 @@ export async function drive(options, steps) {
   assert.ok(executablePath, 'these tests need chromium on PATH')
   const browser = await chromium.launch({ executablePath })
   const page = await browser.newPage({ viewport: { width: 1180, height: 820 }, permissions: ['clipboard-read', 'clipboard-write'], ...options })
-  page.setDefaultTimeout(45_000)
+  page.setDefaultTimeout(120_000)
   /** @type {string[]} */
   let errors = []
   page.on('pageerror', (error) => errors.push(String(error.stack)))

@@ -125,6 +125,7 @@ async function thePageFollowsTheHarnessIntoChinese(page) {
   await button(page, '诊断：需要修复').click()
   const dialog = page.getByRole('dialog', { name: '诊断' })
   await heading(dialog, 'Harness 需要修复').waitFor()
+  await heading(region(dialog, '诊断结果'), /无法启动/).waitFor()
   await shoot(page, 'chinese')
   await page.keyboard.press('Escape')
   write(patchFile, soundPatch)

@@ -16,6 +16,7 @@ await drive({ locale: 'zh-CN' }, async (page, excusing) => {
   await page.goto(given.url)
   await hasFocus(heading(page, zh.reviewRepairs))
   assert.equal(await page.locator('html').getAttribute('lang'), 'zh-CN')
+  await heading(region(page, zh.findings), /无法启动/).waitFor()
   await shoot(page, 'rescue-chinese')
 
   // The address that --lang gives outranks the browser's language.

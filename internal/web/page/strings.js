@@ -119,7 +119,7 @@ const en = {
 /** @type {Strings} */
 const zh = {
   doctor: '诊断',
-  profile: (name) => `配置档 ${name}`,
+  profile: (name) => `当前 profile：${name}`,
   openDoctor: '打开诊断',
   close: '关闭',
   cancel: '取消',
@@ -193,7 +193,7 @@ const zh = {
   fileStatus: { added: '新增', removed: '删除', changed: '修改' },
   absent: '无',
 
-  findings: '发现的问题',
+  findings: '诊断结果',
   severity: { error: '错误', warning: '警告', info: '提示' },
   notes: (count) => `${count} 条提示`,
   evidence: '原始输出',
