@@ -147,9 +147,9 @@ async function aRestartReloadsThePage(page) {
 async function anUnreachableHostShowsTheCommand(page) {
   await page.route(calls, (route) => route.fulfill({ status: 405 }))
   await button(page, 'Doctor: Unavailable').click()
-  await button(dialogOf(page), 'Copy dsh-doctor recover').click()
+  await button(dialogOf(page), 'Copy dsh-doctor recover --profile web').click()
   await dialogOf(page).getByRole('status').getByText('Copied').waitFor()
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'dsh-doctor recover')
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'dsh-doctor recover --profile web')
   await shoot(page, 'unreachable')
   await page.keyboard.press('Escape')
   await page.unroute(calls)
