@@ -14,21 +14,13 @@ import (
 type finder struct {
 	draft Draft
 	// paths holds the node_modules folders that are searched from a folder.
-	paths map[string][]string
-	known map[string]bool
+	paths memo[[]string]
+	known memo[bool]
 }
 
 // find returns the folder of the package name as seen from the folder from, or "".
 func (f *finder) find(from, name string) string {
-	if f.paths == nil {
-		f.paths = map[string][]string{}
-	}
-	paths, known := f.paths[from]
-	if !known {
-		paths = modulePaths(from)
-		f.paths[from] = paths
-	}
-	for _, modules := range paths {
+	for _, modules := range f.paths.get(from, modulePaths) {
 		if found := f.in(modules, name); found != "" {
 			return found
 		}
@@ -56,17 +48,7 @@ func (f *finder) in(modules, name string) string {
 	return ""
 }
 
-func (f *finder) exists(path string) bool {
-	exists, known := f.known[path]
-	if !known {
-		if f.known == nil {
-			f.known = map[string]bool{}
-		}
-		exists = Exists(path)
-		f.known[path] = exists
-	}
-	return exists
-}
+func (f *finder) exists(path string) bool { return f.known.get(path, Exists) }
 
 // Entry is a name in a node_modules folder.
 type Entry struct {

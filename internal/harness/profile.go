@@ -12,7 +12,7 @@ import (
 	"dsh-doctor/internal/yamlfile"
 )
 
-// Profile is a profile as the Harness would compose it. It is not safe for concurrent use.
+// Profile is a profile as the Harness would compose it. Once loaded, it is safe for concurrent use.
 type Profile struct {
 	Setup
 	Name, Dir string
@@ -25,9 +25,12 @@ type Profile struct {
 	// Tree is composed from the layers that are sound.
 	Tree
 
+	composed bool
+	byName   map[string]*Bundle
 	finder   finder
-	packages map[string]*Package
-	modules  map[string]Module
+	// packages are by folder, and locals by name.
+	packages, locals memo[*Package]
+	modules          memo[Module]
 }
 
 // Bundle is a name in the manifest's bundle list.
@@ -51,7 +54,7 @@ func (b *Bundle) Sound() bool {
 
 // Load reads and composes the named profile.
 func (s Setup) Load(name string) *Profile {
-	p := &Profile{Setup: s, Name: name, Dir: s.profileDir(name), finder: finder{draft: s.Draft}, packages: map[string]*Package{}, modules: map[string]Module{}}
+	p := &Profile{Setup: s, Name: name, Dir: s.profileDir(name), finder: finder{draft: s.Draft}, byName: map[string]*Bundle{}}
 	p.Manifest = ParseManifest(s.Read(p.Path(ManifestName)))
 	oldHeadless := name == "headless" && slices.Equal(p.Manifest.Bundles, []string{BaseBundle, WebBundle, HeadlessBundle})
 	if p.Manifest.File.Missing() || oldHeadless {
@@ -79,7 +82,7 @@ func (s Setup) Load(name string) *Profile {
 			continue
 		}
 		bundle := p.findBundle(listed, index)
-		p.Bundles = append(p.Bundles, bundle)
+		p.Bundles, p.byName[listed] = append(p.Bundles, bundle), bundle
 		if bundle.Package != nil && (p.Dialect().PatchLists || bundle.Package.Text("dsh", "bundle", "patch") != "") {
 			for _, path := range bundle.Package.Patches() {
 				bundle.Layers = append(bundle.Layers, add(BundleLayer, bundle, path))
@@ -96,7 +99,7 @@ func (s Setup) Load(name string) *Profile {
 	if !p.Dialect().BundleFailureIsFatal {
 		p.Layers = slices.DeleteFunc(p.Layers, func(l *Layer) bool { return l.Bundle != nil && (!l.Bundle.Sound() || l.Bundle.Refusal != nil) })
 	}
-	p.Tree = compose(p.Layers)
+	p.Tree, p.composed = compose(p.Layers), p.layersAreWhole()
 	if !p.Dialect().DuplicateIDIsFatal {
 		p.letLastRowsWin()
 	}
@@ -160,17 +163,12 @@ func (p *Profile) Template() []string { return p.Dialect().Templates[p.Name] }
 func (p *Profile) BelongsToApp() bool { return strings.EqualFold(p.Name, p.Dialect().AppProfile) }
 
 // Bundle is the listed bundle with that name, or nil.
-func (p *Profile) Bundle(name string) *Bundle {
-	for _, bundle := range p.Bundles {
-		if bundle.Name == name {
-			return bundle
-		}
-	}
-	return nil
-}
+func (p *Profile) Bundle(name string) *Bundle { return p.byName[name] }
 
 // Composed reports whether every layer went into the tree, so that what it lacks is really absent.
-func (p *Profile) Composed() bool {
+func (p *Profile) Composed() bool { return p.composed }
+
+func (p *Profile) layersAreWhole() bool {
 	return (p.Manifest.Sound() || p.Manifest.File.Missing()) &&
 		!slices.ContainsFunc(p.Bundles, func(b *Bundle) bool { return !b.Sound() && (b.Shipped || p.Dialect().BundleFailureIsFatal) }) &&
 		!slices.ContainsFunc(p.Layers, func(l *Layer) bool { return !l.Sound() })

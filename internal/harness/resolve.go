@@ -49,14 +49,7 @@ func PackageNameOf(specifier string) string {
 }
 
 // Resolve finds a row's name as the Harness's import will, once it has refreshed its links.
-func (p *Profile) Resolve(specifier string) Module {
-	module, known := p.modules[specifier]
-	if !known {
-		module = p.resolve(specifier)
-		p.modules[specifier] = module
-	}
-	return module
-}
+func (p *Profile) Resolve(specifier string) Module { return p.modules.get(specifier, p.resolve) }
 
 func (p *Profile) resolve(specifier string) Module {
 	name := PackageNameOf(specifier)
@@ -89,7 +82,9 @@ func (p *Profile) resolve(specifier string) Module {
 }
 
 // Local is the package that the profile itself has installed under name, or nil.
-func (p *Profile) Local(name string) *Package { return p.packageIn(p.finder.in(p.Modules(), name)) }
+func (p *Profile) Local(name string) *Package {
+	return p.locals.get(name, func(name string) *Package { return p.packageIn(p.finder.in(p.Modules(), name)) })
+}
 
 // ShippedDir is the folder of a package that the installation offers to plugins, or "".
 func (p *Profile) ShippedDir(name string) string {
@@ -108,10 +103,10 @@ func (p *Profile) ShippedDir(name string) string {
 func (p *Profile) ShippedPackage(name string) *Package { return p.packageIn(p.ShippedDir(name)) }
 
 func (p *Profile) packageIn(dir string) *Package {
-	if dir != "" && p.packages[dir] == nil {
-		p.packages[dir] = readPackage(dir)
+	if dir == "" {
+		return nil
 	}
-	return p.packages[dir]
+	return p.packages.get(dir, readPackage)
 }
 
 func (p *Profile) resolvePath(specifier string) Module {

@@ -85,7 +85,7 @@ func (h *Home) MakeSessions(seed uint64, count int, megabytes float64) (paths []
 	budget := megabytes * 1e6
 	for _, share := range shares {
 		project := fmt.Sprintf("%s/%s %d", h.Project, pick(random, "service", "项目"), random.IntN(1+count/60))
-		log := NewSessionLog(random.Uint64(), int(budget*share/remaining), project)
+		log := NewSessionLog(random.Uint64(), max(int(budget*share/remaining), 0), project)
 		for _, rows := range log.Frames {
 			budget -= float64(len(strings.Join(rows, "\n")))
 		}

@@ -94,11 +94,7 @@ func checkAll(setup harness.Setup, names []string, checkData func(all *Result, s
 		all.add(checkNoProfiles(setup))
 	}
 	checking.Wait()
-	for _, result := range results {
-		all.Findings = append(all.Findings, result.Findings...)
-		all.Passed, all.Skipped = all.Passed+result.Passed, all.Skipped+result.Skipped
-		all.Gaps = append(all.Gaps, result.Gaps...)
-	}
+	all.merge(results)
 	checkData(&all, subjects, only)
 	if !setup.Dialect().Known {
 		for i, f := range all.Findings {

@@ -184,21 +184,36 @@ func (r *Result) checkProfile(s Subject) {
 		r.add(s.Annotate(absent))
 		return
 	}
-	for _, check := range profileChecks {
-		if r.skips(check.name, s.Name, check.needs(s)) {
-			continue
+	results := make([]Result, len(profileChecks))
+	var checking sync.WaitGroup
+	for i, check := range profileChecks {
+		checking.Go(func() { results[i].check(s, check) })
+	}
+	checking.Wait()
+	r.merge(results)
+}
+
+func (r *Result) check(s Subject, check check) {
+	if r.skips(check.name, s.Name, check.needs(s)) {
+		return
+	}
+	found := check.run(s)
+	if s.Checkout != nil {
+		// Git keeps no private mode, and a key has no place in a repository.
+		found = slices.DeleteFunc(found, func(f finding.Finding) bool {
+			return f.Code == finding.CredentialsMode || f.Code == finding.CredentialMissing
+		})
+		if check.wants != nil && !check.wants(s).IsZero() {
+			r.Gaps = append(r.Gaps, Gap{check.name, s.Name, true, check.wants(s)})
 		}
-		found := check.run(s)
-		if s.Checkout != nil {
-			// Git keeps no private mode, and a key has no place in a repository.
-			found = slices.DeleteFunc(found, func(f finding.Finding) bool {
-				return f.Code == finding.CredentialsMode || f.Code == finding.CredentialMissing
-			})
-			if check.wants != nil && !check.wants(s).IsZero() {
-				r.Gaps = append(r.Gaps, Gap{check.name, s.Name, true, check.wants(s)})
-			}
-		}
-		r.add(s.Annotate(found))
+	}
+	r.add(s.Annotate(found))
+}
+
+func (r *Result) merge(results []Result) {
+	for _, result := range results {
+		r.Findings, r.Gaps = append(r.Findings, result.Findings...), append(r.Gaps, result.Gaps...)
+		r.Passed, r.Skipped = r.Passed+result.Passed, r.Skipped+result.Skipped
 	}
 }
 

@@ -34,7 +34,8 @@ func openCache(dir string, root Root) cache {
 	if err != nil {
 		return cache{}
 	}
-	name := sha256.Sum256(fmt.Append(nil, root))
+	// One file for each copy of the Doctor, or the plugin's and the command's would keep discarding each other's.
+	name := sha256.Sum256(fmt.Append(nil, root, program))
 	c := cache{path: filepath.Join(dir, fmt.Sprintf("sessions-%x", name[:12])), verifier: stampOf(info)}
 	if data, err := disk.Read(c.path, maxCacheBytes); err == nil && len(data) >= sha256.Size {
 		if entries := data[sha256.Size:]; bytes.Equal(data[:sha256.Size], c.digest(entries)) {

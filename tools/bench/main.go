@@ -24,6 +24,7 @@ var sections = []section{
 	{"launch", benchLaunch},
 	{"watch", benchWatch},
 	{"npm", benchNpm},
+	{"commands", benchCommands},
 }
 
 func main() {

@@ -15,9 +15,7 @@ func benchNpm(p *lab.Program) {
 		p.Fatalf("packing: %v", err)
 	}
 	home := usedHome(p, workingPlugins(3))
-	prefix := filepath.Join(home.User, "npm")
-	measure(p, home.Command("npm", "install", "--global", "--prefix", prefix, release.Main), 0)
-	launcher := filepath.Join(prefix, "bin", "dsh-doctor")
+	launcher := installLauncher(p, home, release)
 
 	scan := []string{"scan", "--profile", "web"}
 	through := func(name, program string, args ...string) *contender {
@@ -40,4 +38,10 @@ func benchNpm(p *lab.Program) {
 		t.row("%s\t%s\t%s\t+%s", c.name, milliseconds(median(c.wall)), milliseconds(median(c.cpu)), milliseconds(median(c.wall)-median(direct.wall)))
 	}
 	t.Flush()
+}
+
+func installLauncher(p *lab.Program, home *lab.Home, release lab.Release) string {
+	prefix := filepath.Join(home.User, "npm")
+	measure(p, home.Command("npm", "install", "--global", "--prefix", prefix, release.Main), 0)
+	return filepath.Join(prefix, "bin", "dsh-doctor")
 }
