@@ -15,7 +15,7 @@ type Process struct {
 	Pid     int
 	Name    string
 	Args    []string
-	Env     map[string]string // nil if unreadable
+	Env     map[string]string // nil if unreadable; on Windows, the names are in upper case
 	Cwd     string
 	Started time.Time
 }
@@ -23,7 +23,7 @@ type Process struct {
 // Listener finds who listens on a TCP port. It is slow, so ask only about a port found taken.
 // Another user's process usually stays unknown.
 func Listener(port int) (Process, bool) {
-	sockets, _ := net.ConnectionsWithoutUids("tcp")
+	sockets, _ := net.Connections("tcp") // the quicker ConnectionsWithoutUids works only on Linux
 	for _, socket := range sockets {
 		if socket.Status == "LISTEN" && int(socket.Laddr.Port) == port && socket.Pid > 0 {
 			return describe(&process.Process{Pid: socket.Pid}), true
@@ -66,7 +66,7 @@ func describe(p *process.Process) Process {
 		described.Env = make(map[string]string, len(pairs))
 		for _, pair := range pairs {
 			if name, value, _ := strings.Cut(pair, "="); name != "" {
-				described.Env[name] = value
+				described.Env[variableName(name)] = value
 			}
 		}
 	}

@@ -20,6 +20,8 @@ func birth(pid int) int64 {
 	return e.born
 }
 
+func variableName(name string) string { return name }
+
 // Detach makes cmd outlive the caller's terminal.
 func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 

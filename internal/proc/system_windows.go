@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -18,6 +19,8 @@ func birth(pid int) int64 {
 	millis, _ := (&process.Process{Pid: int32(pid)}).CreateTime()
 	return millis
 }
+
+func variableName(name string) string { return strings.ToUpper(name) }
 
 // Detach makes cmd outlive the caller's terminal. It gets a hidden console, or each of its children would open a window.
 func Detach(cmd *exec.Cmd) {
