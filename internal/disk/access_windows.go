@@ -24,6 +24,11 @@ func MkdirPrivate(path string) error {
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return err
 	}
+	return ShutOutOthers(path)
+}
+
+// ShutOutOthers leaves a folder from os.MkdirTemp to its owner alone. Windows ignores the mode that it was made with.
+func ShutOutOthers(path string) error {
 	user, err := windows.GetCurrentProcessToken().GetTokenUser()
 	if err != nil {
 		return err
@@ -33,7 +38,14 @@ func MkdirPrivate(path string) error {
 	if err != nil {
 		return err
 	}
-	return setACL(path, private)
+	folder, err := openShared(path, windows.WRITE_DAC)
+	if err == nil {
+		err = errors.Join(windows.SetKernelObjectSecurity(folder, windows.DACL_SECURITY_INFORMATION, private), windows.CloseHandle(folder))
+	}
+	if err != nil {
+		return &fs.PathError{Op: "set ACL", Path: path, Err: err}
+	}
+	return nil
 }
 
 func copyAccess(to *os.File, from string, _ fs.FileInfo) error {
@@ -71,20 +83,20 @@ func setACL(path string, from *windows.SECURITY_DESCRIPTOR) error {
 }
 
 func checkWriteAccess(path string) error {
-	handle, err := openForWriting(path)
+	handle, err := openShared(path, windows.GENERIC_WRITE)
 	if err != nil {
 		return err
 	}
 	return windows.CloseHandle(handle)
 }
 
-// openForWriting opens an existing file or folder, and leaves it open to others.
-func openForWriting(path string) (windows.Handle, error) {
+// openShared opens an existing file or folder, and leaves it open to others.
+func openShared(path string, access uint32) (windows.Handle, error) {
 	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {
 		return 0, err
 	}
-	return windows.CreateFile(name, windows.GENERIC_WRITE,
+	return windows.CreateFile(name, access,
 		windows.FILE_SHARE_READ|windows.FILE_SHARE_WRITE|windows.FILE_SHARE_DELETE,
 		nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
 }

@@ -19,6 +19,10 @@ func Link(target, link string) error {
 	if !errors.Is(err, windows.ERROR_PRIVILEGE_NOT_HELD) {
 		return err
 	}
+	return linkUnprivileged(target, link)
+}
+
+func linkUnprivileged(target, link string) (err error) {
 	if !filepath.IsAbs(target) {
 		if target, err = filepath.Abs(filepath.Join(filepath.Dir(link), target)); err != nil {
 			return err
@@ -32,15 +36,12 @@ func Link(target, link string) error {
 
 // IsLink reports whether a mode from Lstat or DirEntry.Type is that of a symbolic link or a junction.
 func IsLink(mode fs.FileMode) bool {
-	return mode&fs.ModeSymlink != 0 || mode.Type() == fs.ModeIrregular
+	return mode&fs.ModeSymlink != 0 // go.mod's winsymlink=0 gives a junction this mode
 }
 
-// linkLike makes a link of the same kind as model. Link would judge the kind by the target,
+// linkLike links a file or a folder, as model does. Link would judge that by the target,
 // which a half-made clone may not hold yet.
 func linkLike(model fs.FileInfo, target, link string) error {
-	if model.Mode()&fs.ModeSymlink == 0 {
-		return junction(target, link)
-	}
 	const allowUnprivileged = 0x2
 	flags := uint32(allowUnprivileged)
 	if model.Sys().(*syscall.Win32FileAttributeData).FileAttributes&windows.FILE_ATTRIBUTE_DIRECTORY != 0 {
@@ -56,7 +57,7 @@ func junction(target, link string) error {
 	if err := os.Mkdir(link, 0o700); err != nil {
 		return err
 	}
-	handle, err := openForWriting(link)
+	handle, err := openShared(link, windows.GENERIC_WRITE)
 	if err == nil {
 		data := mountPoint(target)
 		var returned uint32

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -53,6 +54,9 @@ func NewHome(t T, in Install) *Home {
 	h.Env = []string{
 		pathWith(in.Bin), "HOME=" + h.User, "TMPDIR=" + tmp, "DSH_HOME=" + h.Dir, "LANG=C.UTF-8",
 		"DSH_TELEMETRY_DISABLED=1", "BROWSER=true", "npm_config_offline=true", "pnpm_config_offline=true",
+	}
+	if runtime.GOOS == "windows" {
+		h.Env = append(h.Env, "USERPROFILE="+h.User, "LOCALAPPDATA="+filepath.Join(h.User, "AppData", "Local"), "TMP="+tmp, "TEMP="+tmp)
 	}
 	return h
 }

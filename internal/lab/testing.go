@@ -26,6 +26,7 @@ func Harness(t testing.TB) Install {
 }
 
 // Doctor returns the path of the dsh-doctor command, built once per test process.
+// $DSH_DOCTOR_BUILT names one that is ready, for Wine, which has no Go to build with.
 func Doctor(t testing.TB) string {
 	t.Helper()
 	path, err := buildDoctor()
@@ -37,6 +38,9 @@ func Doctor(t testing.TB) string {
 
 // The command outlives any one test, so it goes beside the test binary, in a folder that go test removes.
 var buildDoctor = sync.OnceValues(func() (string, error) {
+	if built := os.Getenv("DSH_DOCTOR_BUILT"); built != "" {
+		return filepath.Abs(built)
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return "", err

@@ -157,7 +157,7 @@ func (c change) perform() error {
 	case c.as == checkpoint.ModeOnly:
 		return os.Chmod(c.path, c.mode)
 	case c.as == checkpoint.Tree:
-		if err := os.RemoveAll(c.path); err != nil || c.tree == "" {
+		if err := disk.RemoveTree(c.path); err != nil || c.tree == "" {
 			return err
 		}
 		return disk.CloneTree(c.tree, c.path)

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"dsh-doctor/internal/lab"
 )
 
 func pathFilter() *Filter {
@@ -57,8 +59,9 @@ func TestAliasFollowsLinks(t *testing.T) {
 		t.Fatal(err)
 	}
 	link := filepath.Join(t.TempDir(), "link")
+	lab.NeedsLinks(t)
 	if err := os.Symlink(target, link); err != nil {
-		t.Skip("cannot make links here:", err)
+		t.Fatal(err)
 	}
 	f := New()
 	f.Alias(link, "$DSH_HOME")

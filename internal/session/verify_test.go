@@ -115,6 +115,7 @@ func TestPathsAreWhereTheHarnessLooks(t *testing.T) {
 }
 
 func TestLinksCountAsForTheHarness(t *testing.T) {
+	lab.NeedsLinks(t)
 	root := session.Root{Dir: t.TempDir()}
 	put(t, filepath.Join(root.Dir, "renamed/s/session.jsonl.zstd"), frames(headerLine+"\n"))
 	must(t, disk.Link(filepath.Join(root.Dir, "renamed"), filepath.Join(root.Dir, "_no-cwd")))

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/fsnotify/fsnotify"
+
+	"dsh-doctor/internal/disk"
 )
 
 // interests maps each folder to watch, by its real path, to the names that matter in it.
@@ -38,7 +40,7 @@ func (in interests) add(target Target) {
 			in.want(filepath.Dir(dir), filepath.Base(dir), target.Kinds)
 			return
 		}
-		if err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 && links < maxLinks { // a junction is irregular
+		if err == nil && disk.IsLink(info.Mode()) && links < maxLinks {
 			if to, err := os.Readlink(path); err == nil {
 				in.want(dir, name, target.Kinds)
 				if !filepath.IsAbs(to) {

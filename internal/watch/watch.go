@@ -152,6 +152,7 @@ func (w *Watcher) Follow(targets []Target) (grew bool, refused []string, err err
 		}
 		info, err := os.Stat(dir)
 		if err == nil {
+			os.SameFile(info, info) // Windows reads a folder's identity at the first comparison, which must be now
 			err = w.system.Add(dir)
 		}
 		switch {

@@ -3,6 +3,7 @@ package watch
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,6 +21,9 @@ func must(t *testing.T, err error) {
 
 // Each step is judged by a watcher of its own, so that no earlier event can stand in for it.
 func TestEachStepOnTheWayToAFileIsSeen(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no modes, and watch_windows_test.go has its steps")
+	}
 	root := t.TempDir()
 	at := func(rel string) string { return filepath.Join(root, rel) }
 	must(t, os.Mkdir(at("repo"), 0o755))
