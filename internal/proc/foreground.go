@@ -45,7 +45,7 @@ func Foreground(ctx context.Context, cmd *exec.Cmd, started func(pid int)) (stat
 		select {
 		case <-cancelled:
 			cancelled, overdue = nil, time.After(foregroundGrace)
-			_ = cmd.Process.Signal(syscall.SIGTERM) // Windows has no such signal, so there the kill does it.
+			_ = cmd.Process.Signal(syscall.SIGTERM) // Windows has no such signal: there the caller must ask in its own way.
 		case <-overdue:
 			_ = cmd.Process.Kill()
 		case sig := <-signals:

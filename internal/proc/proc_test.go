@@ -50,6 +50,8 @@ func TestMain(m *testing.M) {
 		tree, _ := Start(role("idle"))
 		fmt.Println(tree.Pid())
 		<-tree.Done()
+	case "echo":
+		fmt.Printf("%q\n", os.Args[3:])
 	case "idle":
 		time.Sleep(time.Minute)
 	}
