@@ -34,7 +34,7 @@ type Copy struct {
 
 // NewCopy copies a profile and its home or, with stock, makes an empty home. It must be closed.
 func NewCopy(ctx context.Context, p *harness.Profile, stock bool) (*Copy, error) {
-	scratch, err := newScratch()
+	scratch, err := newScratch(p.Home)
 	if err != nil {
 		return nil, err
 	}

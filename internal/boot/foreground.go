@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -56,12 +57,18 @@ type Exit struct {
 
 // Foreground runs the real Harness on the user's terminal, until it exits or ctx ends.
 func Foreground(ctx context.Context, p *harness.Profile, given Arguments, watcher Watcher) (Exit, error) {
-	scratch, err := newScratch()
+	scratch, err := newScratch(p.Home)
 	if err != nil {
 		return Exit{}, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	probe, err := newProbe(filepath.Join(scratch, "probe"), orders{LastService: p.Dialect().LastService}, nil)
+	// Windows has no SIGTERM, and a killed Harness loses what it has not yet written to its sessions.
+	stopFile := ""
+	if runtime.GOOS == "windows" {
+		stopFile = filepath.Join(scratch, "stop")
+		defer context.AfterFunc(ctx, func() { _ = os.WriteFile(stopFile, nil, 0o600) })() // if it fails, the kill follows
+	}
+	probe, err := newProbe(filepath.Join(scratch, "probe"), orders{LastService: p.Dialect().LastService, StopFile: stopFile}, nil)
 	if err != nil {
 		return Exit{}, err
 	}

@@ -30,6 +30,7 @@ type orders struct {
 	ModelPatienceMs int64    `json:"modelPatienceMs,omitempty"`
 	RealHome        string   `json:"realHome,omitempty"`
 	ShadowHome      string   `json:"shadowHome,omitempty"`
+	StopFile        string   `json:"stopFile,omitempty"`
 }
 
 // liveRow is an enabled row that is not active.

@@ -83,7 +83,7 @@ func (e *Examiner) try(ctx context.Context, p *harness.Profile, v variation) (*t
 func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*trial, error) {
 	if e.scratch == "" {
 		var err error
-		if e.scratch, err = newScratch(); err != nil {
+		if e.scratch, err = newScratch(p.Home); err != nil {
 			return nil, err
 		}
 	}

@@ -1,6 +1,6 @@
 // How the probe talks with the Doctor: orders in one file, one JSON line an event in another.
 // Files, because a plugin can flood or replace stdout, and a last event must survive process.exit.
-import { appendFileSync, readFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync } from 'node:fs'
 
 /**
  * @typedef {object} Orders
@@ -10,6 +10,7 @@ import { appendFileSync, readFileSync } from 'node:fs'
  * @property {number} [modelPatienceMs] If set, ask the default model, and wait this long.
  * @property {string} [realHome]
  * @property {string} [shadowHome]
+ * @property {string} [stopFile] If set, this file's arrival stands for SIGTERM.
  */
 
 /** @type {Orders} */
@@ -25,6 +26,18 @@ export function tell(type, detail) {
   } catch {
     // The Doctor has left. The Harness must not notice.
   }
+}
+
+const STOP_POLL_MS = 200
+
+/** Has the Harness shut down in its own way when the Doctor asks. Returns a function that ends the wait. */
+export function obeyStop() {
+  const { stopFile } = orders
+  if (!stopFile) return () => {}
+  const poll = setInterval(() => {
+    if (existsSync(stopFile) && process.emit('SIGTERM', 'SIGTERM')) clearInterval(poll)
+  }, STOP_POLL_MS).unref()
+  return () => clearInterval(poll)
 }
 
 let listening = false

@@ -1,6 +1,6 @@
 // A plugin that reports how the start of its own Harness goes.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { orders, tell, tellOfDeath } from './channel.mjs'
+import { obeyStop, orders, tell, tellOfDeath } from './channel.mjs'
 import { askModel } from './model.mjs'
 
 /**
@@ -87,6 +87,7 @@ export function apply(ctx) {
   const unfinished = () => enabledEntries(loader).map(describe).filter((row) => row.phase !== 'active')
   const stop = new AbortController()
   tellOfDeath()
+  ctx.effect(obeyStop)
 
   let last = ''
   const watch = setInterval(() => {
