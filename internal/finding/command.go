@@ -1,6 +1,13 @@
 package finding
 
-import "strings"
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+)
 
 // Command joins words into a line that pastes into sh, cmd and PowerShell.
 // Words come from users' files, so one that no quoting makes safe in all three
@@ -8,10 +15,14 @@ import "strings"
 func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
+		unquotable := word == "" || strings.ContainsFunc(word, isUnquotable)
+		if runtime.GOOS == "windows" {
+			word, unquotable = forWindows(word, i == 0)
+		}
 		switch {
-		case word == "" || strings.ContainsFunc(word, isUnquotable):
+		case unquotable:
 			quoted[i] = "NAME"
-		case word[0] == '@' || strings.ContainsAny(word, " &|;<>()^*?[]{}#~,'"):
+		case word[0] == '@' || strings.ContainsAny(word, " &|;<>()^*?[]{}#~,'‘’‚‛\\"):
 			quoted[i] = `"` + word + `"`
 		default:
 			quoted[i] = word
@@ -29,3 +40,35 @@ func Doctor(profile string, words ...string) string {
 }
 
 func isUnquotable(r rune) bool { return r < ' ' || strings.ContainsRune("\"$`%!\\“”„", r) }
+
+// forWindows lets paths through, and minds the batch files that npm installs as commands.
+func forWindows(word string, isProgram bool) (_ string, unquotable bool) {
+	if isProgram {
+		return typedAs(word), false
+	}
+	if strings.HasSuffix(word, `\`) {
+		word += "." // a last backslash would escape the closing quote
+	}
+	// PowerShell hands a word without a space to a batch file unquoted, where cmd would act on these.
+	reachesCmd := strings.ContainsAny(word, "&|<>") && !strings.Contains(word, " ")
+	return word, word == "" || reachesCmd || strings.ContainsFunc(strings.ReplaceAll(word, `\`, "/"), isUnquotable)
+}
+
+// spellings remembers typedAs, since a search of the PATH is slow on Windows.
+var spellings sync.Map
+
+// typedAs names a program's .cmd shim where there is a .ps1 beside it. PowerShell would choose that
+// one, which its default execution policy refuses to run and which never gets a bare "--".
+func typedAs(program string) string {
+	if known, ok := spellings.Load(program); ok {
+		return known.(string)
+	}
+	typed := program
+	if path, err := exec.LookPath(program); err == nil && strings.EqualFold(filepath.Ext(path), ".cmd") {
+		if _, err := os.Stat(filepath.Join(filepath.Dir(path), program+".ps1")); err == nil {
+			typed += ".cmd"
+		}
+	}
+	spellings.Store(program, typed)
+	return typed
+}

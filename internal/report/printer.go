@@ -31,7 +31,11 @@ type Printer struct {
 
 // NewPrinter makes a printer for a stream.
 func NewPrinter(out io.Writer, filter *redact.Filter) *Printer {
-	style := lipgloss.NewRenderer(out).NewStyle()
+	renderer := lipgloss.NewRenderer(out)
+	if !enableEscapes(out) {
+		renderer = lipgloss.NewRenderer(io.Discard)
+	}
+	style := renderer.NewStyle()
 	p := &Printer{
 		out: out, filter: filter, plain: style, bold: style.Bold(true), faint: style.Faint(true),
 		red: style.Foreground(lipgloss.Color("1")), yellow: style.Foreground(lipgloss.Color("3")),
@@ -53,7 +57,7 @@ func (p *Printer) JSON(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := p.out.Write(p.filter.JSON(encoded.Bytes()))
+	_, err := p.out.Write(p.portable(p.filter.JSON(encoded.Bytes())))
 	return err
 }
 

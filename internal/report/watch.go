@@ -14,7 +14,7 @@ import (
 func (p *Printer) JSONLine(value any) error {
 	encoded, err := json.Marshal(value)
 	if err == nil {
-		_, err = p.out.Write(append(p.filter.JSON(encoded), '\n'))
+		_, err = p.out.Write(append(p.portable(p.filter.JSON(encoded)), '\n'))
 	}
 	return err
 }
