@@ -77,22 +77,22 @@ async function settingsHoldsThePage(page) {
 
 /**
  * Breaks the patch, then repairs it and undoes the repair with the keyboard alone.
- * @param {Page} page @param {string} picture
+ * @param {Page} page
  */
-async function aBrokenPatchIsRepairedAndRolledBack(page, picture) {
+async function aBrokenPatchIsRepairedAndRolledBack(page) {
   write(patchFile, brokenPatch)
   await emergencyEntry(page).waitFor()
-  await shoot(page, `${picture}-entry`)
+  await shoot(page, 'emergency')
   await byKeyboard(emergencyEntry(page))
   const dialog = dialogOf(page)
   await hasFocus(heading(dialog, 'The Harness needs repair'))
   await region(dialog, 'Findings').locator('mark').waitFor()
-  await shoot(page, `${picture}-findings`)
+  await shoot(page, 'findings')
 
   await byKeyboard(button(dialog, 'Find repairs'))
   await hasFocus(heading(dialog, 'Review the repairs'))
   await dialog.getByText(/^-\s+size: \[7$/).waitFor()
-  await shoot(page, `${picture}-review`)
+  await shoot(page, 'review')
   await byKeyboard(dialog.getByRole('checkbox').last(), 'Space')
   await button(dialog, 'Apply 1 repair').waitFor()
   await page.keyboard.press('Space')
@@ -101,7 +101,7 @@ async function aBrokenPatchIsRepairedAndRolledBack(page, picture) {
   await button(dialog, 'Undo').waitFor()
   assert.equal(read(patchFile), soundPatch)
   await emergencyEntry(page).waitFor({ state: 'detached' })
-  await shoot(page, `${picture}-repaired`)
+  await shoot(page, 'repaired')
 
   await byKeyboard(button(dialog, 'Undo'))
   await hasFocus(heading(dialog, 'Review the rollback'))
@@ -199,18 +199,35 @@ async function reloadBare(page) {
   await page.reload()
 }
 
+/** @param {Page} page */
+async function theEmergencyEntryStandsAlone(page) {
+  await reloadBare(page)
+  write(patchFile, brokenPatch)
+  await emergencyEntry(page).click()
+  assert.equal(await page.locator('textarea').or(button(page, 'Settings')).count(), 0)
+  const dialog = dialogOf(page)
+  await dialog.getByText('CORDIS_PATCH_INVALID').waitFor()
+  await button(dialog, 'Find repairs').click()
+  await button(dialog, /^Apply \d+ repairs$/).click()
+  await button(dialog, 'Undo').waitFor()
+  assert.equal(read(patchFile), soundPatch)
+  await shoot(page, 'bare')
+  await button(dialog, 'Undo').click()
+  await button(dialog, 'Confirm rollback').click()
+  await hasFocus(region(dialog, /is back at checkpoint/))
+  assert.equal(read(patchFile), brokenPatch)
+}
+
 await drive({ locale: 'en-US' }, async (page, excusing) => {
   await openWorkspace(page)
   await button(page, 'Doctor: Healthy').waitFor()
   await aRefusedKeyRaisesTheBanner(page)
   await settingsHoldsThePage(page)
-  await aBrokenPatchIsRepairedAndRolledBack(page, 'broken')
+  await aBrokenPatchIsRepairedAndRolledBack(page)
   await thePageFollowsTheHarnessIntoChinese(page)
   await excusing(/Failed to load resource.*405/, () => anUnreachableHostShowsTheCommand(page))
   await excusing(/TypeError/, () => aViewThatThrowsLeavesTheHarnessWhole(page))
   await excusing(connectionLost, () => aRestartReloadsThePage(page))
   await excusing(/^dsh-doctor:.*a-module-that-is-gone/s, () => aMissingModuleLeavesTheHarnessWhole(page))
-  await reloadBare(page)
-  await aBrokenPatchIsRepairedAndRolledBack(page, 'bare')
-  assert.equal(await page.locator('textarea').or(button(page, 'Settings')).count(), 0)
+  await theEmergencyEntryStandsAlone(page)
 })
