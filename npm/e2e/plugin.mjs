@@ -44,7 +44,7 @@ async function aRefusedKeyRaisesTheBanner(page) {
 
   write('.credentials.yaml', 'DEEPSEEK_API_KEY: sk-the-right-key\n')
   await button(banner, 'Open Doctor').click()
-  await button(dialog, 'Check again').click()
+  await button(dialog, 'Test the model again').click()
   await heading(dialog, 'The Harness is healthy').waitFor()
   await button(dialog, 'Close').click()
   await button(banner, 'Dismiss').click()

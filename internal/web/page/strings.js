@@ -89,6 +89,7 @@ const en = {
   model: 'Model',
   probeHint: 'Sends one tiny request with your key, outside any session.',
   probe: 'Test the model',
+  probeAgain: 'Test the model again',
 
   plugins: 'Plugins',
   noLivePlugins: 'Plugin states show here while the Harness runs.',
@@ -202,6 +203,7 @@ const zh = {
   model: '模型',
   probeHint: '用你的密钥发送一个极小的请求，不计入任何会话。',
   probe: '测试模型',
+  probeAgain: '重新测试模型',
 
   plugins: '插件',
   noLivePlugins: 'Harness 运行时，这里会显示插件状态。',

@@ -81,7 +81,7 @@ function mainAction(view) {
   if (condition === 'broken') return group(check(t.findRepairs, 'primary'))
   if (!state.status.running) return group(check(t.checkAgain, 'outline'), condition === 'stopped' && button(view, t.start, () => store.start(), { ...main, starts: { task: 'start' } }))
   if (condition === 'restart' && insideHarness) return group(button(view, t.restart, () => store.offerRestart(), main))
-  if (condition === 'mute') return group(button(view, t.checkAgain, () => store.probe(), { ...main, starts: { task: 'probe' } }))
+  if (condition === 'mute') return group(button(view, t.probeAgain, () => store.probe(), { ...main, starts: { task: 'probe' } }))
   const href = !insideHarness && state.status.url
   return group(
     check(condition === 'warning' ? t.findRepairs : t.fullCheck, 'outline'),
