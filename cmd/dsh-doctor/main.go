@@ -41,14 +41,19 @@ func run(args []string) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
 	defer stop()
+	// A write to a closed pipe then fails, and does not kill us in mid-repair. Ignoring the signal would pass on to children.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	root := a.rootCommand()
 	if lang.Current() != lang.English {
 		translateHelp(root)
 	}
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
-	a.console.Clear()
+	err := leaveSudo()
 	if err == nil {
+		err = root.ExecuteContext(ctx)
+	}
+	a.console.Clear()
+	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return a.status
 	}
 

@@ -14,17 +14,23 @@ import (
 
 const scratchName = "dsh-doctor-trial-%d-"
 
-// newScratch makes a private temporary folder, after removing those of Doctors that were killed.
-func newScratch(home harness.Home) (string, error) {
+// RemoveAbandoned ends the trials of Doctors that were killed, and removes their shadow homes.
+func RemoveAbandoned(home harness.Home) {
 	parent := scratchParent(home)
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		var pid int
 		if _, err := fmt.Sscanf(entry.Name(), scratchName, &pid); err == nil && entry.IsDir() && !proc.Alive(pid) {
+			proc.EndOrphans(pid)
 			_ = os.RemoveAll(filepath.Join(parent, entry.Name())) // it may be another user's
 		}
 	}
-	dir, err := os.MkdirTemp(parent, fmt.Sprintf(scratchName, os.Getpid()))
+}
+
+// newScratch makes a private temporary folder.
+func newScratch(home harness.Home) (string, error) {
+	RemoveAbandoned(home)
+	dir, err := os.MkdirTemp(scratchParent(home), fmt.Sprintf(scratchName, os.Getpid()))
 	if err != nil {
 		return "", lang.Errorf("cannot make a temporary folder for a trial boot: %w", err)
 	}

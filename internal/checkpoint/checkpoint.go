@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/failpoint"
 	"dsh-doctor/internal/harness"
 )
 
@@ -52,6 +53,8 @@ type Checkpoint struct {
 	Pinned bool `json:"pinned,omitempty"`
 
 	home harness.Home
+	// index is checkpoint.json as it was read, if it was.
+	index []byte
 }
 
 // Timestamp is the time format of all that the Doctor stores and prints as JSON.
@@ -78,7 +81,7 @@ func Create(p *harness.Profile, kind Kind) (*Checkpoint, error) {
 	if p.Install != nil {
 		c.DshVersion = p.Install.Version
 	}
-	if err := disk.MkdirPrivate(p.Home.DoctorDir()); err != nil {
+	if err := errors.Join(failpoint.At("checkpoint.create"), disk.MkdirPrivate(p.Home.DoctorDir())); err != nil {
 		return nil, err
 	}
 	for _, path := range ConfigFiles(p) {
@@ -89,7 +92,10 @@ func Create(p *harness.Profile, kind Kind) (*Checkpoint, error) {
 			}
 		}
 	}
-	return c, c.Save()
+	if err := c.Save(); err != nil {
+		return nil, errors.Join(err, c.Remove())
+	}
+	return c, nil
 }
 
 // newID sorts after the profile's other ids, even when the clock has been set back.
@@ -120,14 +126,22 @@ func (c *Checkpoint) IsHealthy() bool { return c.Kind == Healthy && c.Valid }
 func (c *Checkpoint) dir() string { return c.home.DoctorDir("checkpoints", c.Profile, c.ID) }
 
 // Save writes the index, which makes the checkpoint, and all that was added to it, exist.
-func (c *Checkpoint) Save() error { return WriteJSON(filepath.Join(c.dir(), indexName), c) }
+func (c *Checkpoint) Save() error {
+	if err := failpoint.At("checkpoint.index"); err != nil {
+		return err
+	}
+	return writeSealed(filepath.Join(c.dir(), indexName), c)
+}
 
 // Remove deletes the checkpoint, the index first so that no half of one is ever listed.
 func (c *Checkpoint) Remove() error {
+	if err := failpoint.At("checkpoint.remove"); err != nil {
+		return err
+	}
 	if err := os.Remove(filepath.Join(c.dir(), indexName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.RemoveAll(c.dir())
+	return disk.RemoveTree(c.dir())
 }
 
 // WriteJSON stores a value durably and privately.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/failpoint"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/session"
@@ -32,6 +33,8 @@ type Entry struct {
 	SHA256     string      `json:"sha256,omitempty"`
 	Type       EntryType   `json:"type,omitempty"`
 	Mode       fs.FileMode `json:"mode,omitempty"`
+	// Link is what the file held as a symbolic link. The other fields then describe its target.
+	Link string `json:"link,omitempty"`
 	// Touched marks what the repair that saved the checkpoint went on to change.
 	Touched bool `json:"touched,omitempty"`
 }
@@ -63,6 +66,9 @@ func (c *Checkpoint) Add(path string, as EntryType) error {
 	if c.Entry(path) != nil {
 		return nil
 	}
+	if err := failpoint.At("checkpoint.add"); err != nil {
+		return err
+	}
 	if as == Content {
 		data, err := disk.Read(path, harness.MaxStorageBytes)
 		return c.addContent(harness.File{Path: path, Data: data, Err: err})
@@ -92,6 +98,7 @@ func (c *Checkpoint) addContent(file harness.File) error {
 	if err != nil {
 		return err
 	}
+	entry.Link, _ = os.Readlink(file.Path)
 	if entry.Present = !file.Missing(); entry.Present {
 		if file.Err != nil {
 			return file.Err
@@ -174,6 +181,9 @@ func (c *Checkpoint) damaged(e Entry) error {
 func (c *Checkpoint) Verify() error {
 	if c.FormatVersion > FormatVersion {
 		return lang.Errorf("checkpoint %s was made by a newer dsh-doctor", c.ShortID())
+	}
+	if sealIsBroken(c.index) {
+		return lang.Errorf("checkpoint %s is damaged: its checkpoint.json does not match its checksum", c.ShortID())
 	}
 	for _, e := range c.Files {
 		if c.Target(e) == "" {

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/failpoint"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/lang"
 )
@@ -33,6 +34,7 @@ func Lock(ctx context.Context, home harness.Home) (unlock func(), err error) {
 	} else if err != nil {
 		return nil, err
 	}
+	disk.Adopt(lock.Path())
 	return func() { _ = lock.Unlock() }, nil
 }
 
@@ -59,14 +61,42 @@ func ReadJournal(home harness.Home) (*Journal, error) {
 		return nil, err
 	}
 	var journal Journal
-	if json.Unmarshal(data, &journal) != nil || journal.CheckpointID == "" || journal.FormatVersion != FormatVersion {
-		return nil, lang.Errorf("%s is damaged or from a newer dsh-doctor", JournalPath(home))
+	if json.Unmarshal(data, &journal) != nil || journal.CheckpointID == "" || journal.FormatVersion != FormatVersion || sealIsBroken(data) {
+		return nil, damagedJournal(home)
 	}
 	return &journal, nil
 }
 
+func damagedJournal(home harness.Home) error {
+	return lang.Errorf("%s is damaged or from a newer dsh-doctor", JournalPath(home))
+}
+
+// Checkpoint finds what undoes the transaction. It fails unless that is whole and has all that the journal names.
+func (j *Journal) Checkpoint(home harness.Home) (*Checkpoint, error) {
+	c, err := Find(home, j.CheckpointID)
+	if err != nil {
+		return nil, err
+	}
+	if c.ID != j.CheckpointID || len(j.Touched) == 0 || slices.ContainsFunc(j.Touched, func(name string) bool {
+		return !slices.ContainsFunc(c.Files, func(e Entry) bool { return e.RelativePath == name })
+	}) {
+		return nil, damagedJournal(home)
+	}
+	return c, c.Verify()
+}
+
 // Write stores the journal durably.
-func (j *Journal) Write(home harness.Home) error { return WriteJSON(JournalPath(home), j) }
+func (j *Journal) Write(home harness.Home) error {
+	if err := failpoint.At("journal.write"); err != nil {
+		return err
+	}
+	return writeSealed(JournalPath(home), j)
+}
 
 // CloseJournal ends the transaction.
-func CloseJournal(home harness.Home) error { return os.Remove(JournalPath(home)) }
+func CloseJournal(home harness.Home) error {
+	if err := failpoint.At("journal.close"); err != nil {
+		return err
+	}
+	return disk.Remove(JournalPath(home))
+}

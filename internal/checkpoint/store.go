@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -24,8 +25,8 @@ func newestFirst(home harness.Home, profile string) iter.Seq[*Checkpoint] {
 	return func(yield func(*Checkpoint) bool) {
 		entries, _ := os.ReadDir(home.DoctorDir("checkpoints", profile))
 		for _, entry := range slices.Backward(entries) {
-			c := &Checkpoint{home: home}
 			data, err := disk.Read(home.DoctorDir("checkpoints", profile, entry.Name(), indexName), harness.MaxConfigBytes)
+			c := &Checkpoint{home: home, index: data}
 			if err == nil && json.Unmarshal(data, c) == nil && c.ID == entry.Name() && c.Profile == profile && !yield(c) {
 				return
 			}
@@ -80,7 +81,7 @@ func Prune(home harness.Home, profile string) error {
 	for i, c := range all {
 		content := c.contentKey()
 		switch {
-		case i == 0 || healthy != nil && c.ID == healthy.ID || c.FormatVersion > FormatVersion:
+		case i == 0 || healthy != nil && c.ID == healthy.ID || c.FormatVersion > FormatVersion || sealIsBroken(c.index):
 		case len(all) > Kept && newer[content] != nil && newer[content].Verify() == nil:
 			repeats = append(repeats, c)
 		case !c.Pinned && i >= Kept/2:
@@ -94,7 +95,8 @@ func Prune(home harness.Home, profile string) error {
 	for _, c := range expendable[len(expendable)-surplus:] {
 		errs = append(errs, c.Remove())
 	}
-	return errors.Join(append(errs, removeUnfinished(home.DoctorDir("checkpoints", profile)))...)
+	removeUnfinished(home.DoctorDir("checkpoints", profile))
+	return errors.Join(errs...)
 }
 
 func (c *Checkpoint) contentKey() string {
@@ -105,15 +107,33 @@ func (c *Checkpoint) contentKey() string {
 	return key
 }
 
-// removeUnfinished deletes what a Doctor that was killed while saving left behind.
-func removeUnfinished(dir string) error {
+// Tidy deletes what a Doctor that was killed left half saved or half removed. The caller holds the lock.
+func Tidy(home harness.Home) {
+	disk.RemoveTemps(JournalPath(home))
+	profiles, _ := os.ReadDir(home.DoctorDir("checkpoints"))
+	for _, profile := range profiles {
+		removeUnfinished(home.DoctorDir("checkpoints", profile.Name()))
+	}
+	for _, c := range List(home, "") {
+		_ = filepath.WalkDir(c.dir(), func(path string, entry fs.DirEntry, err error) error {
+			if path == filepath.Join(c.dir(), "trees") {
+				return fs.SkipDir
+			}
+			if err == nil && entry.IsDir() {
+				disk.RemoveTemps(filepath.Join(path, indexName))
+			}
+			return nil
+		})
+	}
+}
+
+// removeUnfinished deletes the checkpoints that have no index. One that cannot go must not fail every later command.
+func removeUnfinished(dir string) {
 	entries, _ := os.ReadDir(dir)
-	var errs []error
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if _, err := os.Lstat(filepath.Join(path, indexName)); entry.IsDir() && errors.Is(err, os.ErrNotExist) {
-			errs = append(errs, os.RemoveAll(path))
+			_ = os.RemoveAll(path)
 		}
 	}
-	return errors.Join(errs...)
 }

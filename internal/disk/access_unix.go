@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -14,7 +15,24 @@ import (
 // MkdirPrivate makes a folder and its missing parents, open to their owner alone.
 // A folder that exists is left as it is.
 func MkdirPrivate(path string) error {
-	return os.MkdirAll(path, 0o700)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil
+	}
+	path = strings.TrimRight(path, "/")
+	if parent := folderOf(path); parent != "" {
+		if err := MkdirPrivate(parent); err != nil {
+			return err
+		}
+	}
+	err := os.Mkdir(path, 0o700)
+	if err == nil {
+		Adopt(path)
+	} else if info, _ := os.Stat(path); info != nil && info.IsDir() {
+		return nil
+	} else if errors.Is(err, fs.ErrExist) {
+		return &fs.PathError{Op: "mkdir", Path: path, Err: syscall.ENOTDIR}
+	}
+	return err
 }
 
 func copyAccess(to *os.File, _ string, from fs.FileInfo) error {

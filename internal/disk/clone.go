@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"dsh-doctor/internal/failpoint"
 	"dsh-doctor/internal/lang"
 )
 
@@ -15,6 +16,10 @@ import (
 // not followed; pipes, sockets and devices are left out. Files are hard-linked where the volume
 // allows, except for those that get rewritten in place: src itself, and pnpm's state.
 func CloneTree(src, dst string) error {
+	return clone(src, dst, func(_, _ string) bool { return false })
+}
+
+func clone(src, dst string, isThere func(from, to string) bool) error {
 	if inside, err := filepath.Rel(src, dst); err == nil && filepath.IsLocal(inside) {
 		return &os.LinkError{Op: "clone", Old: src, New: dst, Err: lang.Error("the copy would lie inside the original")}
 	}
@@ -23,26 +28,44 @@ func CloneTree(src, dst string) error {
 	}
 	return walk(src, func(name string, entry fs.DirEntry) error {
 		from, to := filepath.Join(src, name), filepath.Join(dst, name)
-		if entry.Type().IsRegular() {
-			if !rewrittenInPlace(name) && os.Link(from, to) == nil {
-				return nil
-			}
-			return copyFile(from, to)
+		if isThere(from, to) {
+			return nil
+		}
+		if err := failpoint.At("tree.clone"); err != nil {
+			return err
+		}
+		if entry.Type().IsRegular() && !rewrittenInPlace(name) && os.Link(from, to) == nil {
+			return nil
 		}
 		info, err := entry.Info()
 		if err != nil {
 			return err
 		}
-		if entry.IsDir() {
-			// The owner must be able to fill the clone, and to remove it later.
-			return os.Mkdir(to, info.Mode().Perm()|0o700)
+		if err = copyEntry(from, to, info); err == nil {
+			ownLike(info, to)
 		}
-		target, err := os.Readlink(from)
-		if err != nil {
+		return err
+	})
+}
+
+func copyEntry(from, to string, info fs.FileInfo) error {
+	switch {
+	case info.Mode().IsRegular():
+		return copyFile(from, to)
+	case info.IsDir():
+		// The owner must be able to fill the clone, and to remove it later.
+		mode := info.Mode() | 0o700
+		if err := os.Mkdir(to, mode.Perm()); err != nil {
 			return err
 		}
-		return linkLike(info, target, to)
-	})
+		_ = os.Chmod(to, mode) // undoes the umask, on a volume that has modes
+		return nil
+	}
+	target, err := os.Readlink(from)
+	if err != nil {
+		return err
+	}
+	return linkLike(info, target, to)
 }
 
 // walk visits the folders, files and links of a tree in sorted order, by relative name.

@@ -2,7 +2,16 @@
 
 package disk
 
-import "os"
+import (
+	"os"
+
+	"dsh-doctor/internal/failpoint"
+)
 
 // RemoveTree removes a folder, file or link, even if a program is running from it.
-func RemoveTree(path string) error { return os.RemoveAll(path) }
+func RemoveTree(path string) error {
+	if err := failpoint.At("tree.remove"); err != nil {
+		return err
+	}
+	return os.RemoveAll(path)
+}

@@ -7,6 +7,7 @@ var zhCheckpoint = []entry{
 	{"@@ %d more lines @@", "@@ 还有 %d 行 @@"},
 	{"%s is not a file that the Doctor may change", "%s 不是 Doctor 可以更改的文件"},
 	{"checkpoint %s is damaged: its copy of %s is missing or does not match its hash", "检查点 %s 已损坏：其中 %s 的副本缺失或与哈希值不符"},
+	{"checkpoint %s is damaged: its checkpoint.json does not match its checksum", "检查点 %s 已损坏：其 checkpoint.json 与校验和不符"},
 	{"checkpoint %s was made by a newer dsh-doctor", "检查点 %s 是由更新版本的 dsh-doctor 创建的"},
 	{"checkpoint %s names a path that the Doctor never restores: %s", "检查点 %s 含有 Doctor 绝不会恢复的路径：%s"},
 	{"another dsh-doctor is working on this home; try again when it has finished", "另一个 dsh-doctor 正在处理此主目录；请等它结束后重试"},

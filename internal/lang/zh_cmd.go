@@ -13,6 +13,7 @@ var zhCmd = []entry{
 	{"put the Harness's own arguments after --", "请把 Harness 自己的参数放在 -- 之后"},
 	{"safe mode repairs nothing and applies no patch, so it takes neither --auto-recover nor --patch", "安全模式不做修复，也不应用 patch，因此不能使用 --auto-recover 或 --patch"},
 	{"Until you answer, the Doctor's page shows the faults and the checkpoints:", "在你回答之前，可以在 Doctor 页面查看故障和检查点："},
+	{"cannot work as the owner of this home; run the command without sudo: %w", "无法以此主目录所有者的身份运行；请不加 sudo 运行该命令：%w"},
 	{"interrupted; nothing was left half done", "已中断；没有留下未完成的更改"},
 	{"A report is for sharing, so it hides paths even with --include-paths. To see them, run: dsh-doctor scan --include-paths", "报告用于分享，因此即使加了 --include-paths 也会隐藏路径。如需查看路径，请运行：dsh-doctor scan --include-paths"},
 	{"--output would replace a file in the Harness's home; choose another name", "--output 会覆盖 Harness 主目录中的文件；请换一个名称"},

@@ -131,6 +131,7 @@ var zhRecover = []entry{
 	{"New conversations then use %q, until you choose again in the Harness.", "在你于 Harness 中重新选择之前，新对话将使用 %q。"},
 	{"a file changed while the repair was being planned, so the repair was called off; run the command again", "制定修复计划期间有文件发生了变化，因此已取消修复；请重新运行此命令"},
 	{"cannot save the files before changing them: %w", "无法在更改前保存文件：%w"},
+	{"the change is made, and checkpoint %s undoes it, but the Doctor cannot update its own records: %w", "更改已完成，可用检查点 %s 撤销，但 Doctor 无法更新自己的记录：%w"},
 	{"cannot put the files back; the next run will try again from checkpoint %s: %w", "无法还原文件；下次运行时会再从检查点 %s 尝试：%w"},
 	{"Unmount %s", "取消挂载 %s"},
 	{"Switching off a row is not enough here. Its data and your settings for it stay.", "这里仅停用插件行还不够。它的数据和你为它做的设置都会保留。"},

@@ -22,6 +22,7 @@ type entry struct {
 // family tracks the descendants of a root by group, by parentage and by an inherited marker.
 type family struct {
 	root   *os.Process
+	group  int
 	born   int64
 	marker []byte
 
@@ -32,14 +33,24 @@ type family struct {
 func startFamily(cmd *exec.Cmd) (*family, error) {
 	// The random part is in the name, so that nested trees keep each other's markers, and in
 	// hex, so that it never spells a word for which the Harness withholds a variable.
-	marker := fmt.Sprintf("DOCTOR_TREE_%X%X=1", rand.Uint64(), rand.Uint64())
+	marker := fmt.Sprintf("DOCTOR_TREE_%X%X%s", rand.Uint64(), rand.Uint64(), startedBy(os.Getpid()))
 	cmd.Env = append(cmd.Environ(), marker)
 	cmd.SysProcAttr = rootAttributes()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	root, _ := lookUp(cmd.Process.Pid)
-	return &family{root: cmd.Process, born: root.born, marker: []byte(marker), known: map[int]int64{}}, nil
+	return &family{root: cmd.Process, group: cmd.Process.Pid, born: root.born, marker: []byte(marker), known: map[int]int64{}}, nil
+}
+
+// startedBy ends the marker of every tree of one Doctor.
+func startedBy(doctor int) string { return fmt.Sprintf("=of-dsh-doctor-%d.", doctor) }
+
+// EndOrphans kills what is left of the trees of a Doctor that was itself killed.
+func EndOrphans(doctor int) {
+	if !Alive(doctor) {
+		(&family{group: -1, marker: []byte(startedBy(doctor)), known: map[int]int64{}}).sweep()
+	}
 }
 
 // terminate signals the root alone: a launcher passes the signal on, and the Harness takes
@@ -82,12 +93,13 @@ func (f *family) sweep() {
 func (f *family) census() (members []int, unsure bool) {
 	children := map[int][]entry{}
 	var found []entry
+	self := os.Getpid()
 	for _, e := range processTable() {
-		if e.born < f.born {
+		if e.born < f.born || e.pid == self {
 			continue
 		}
 		born, seen := f.known[e.pid]
-		ours := e.group == f.root.Pid || seen && born == e.born
+		ours := e.group == f.group || seen && born == e.born
 		if !ours {
 			env, err := environment(e.pid)
 			unsure = unsure || err == nil && len(env) == 0

@@ -90,8 +90,14 @@ type change struct {
 	before, after []byte
 	// mode is the permission to set, or that of a new file.
 	mode fs.FileMode
+	// setsMode gives mode to a file that exists too, which would otherwise keep its own.
+	setsMode bool
 	// tree is the folder to put at path. Empty means none.
 	tree string
+	// link, unless empty, is the symbolic link to put at path, whose target already holds after.
+	link string
+	// throughLink makes a removal take the target of the link at path, and leave the link.
+	throughLink bool
 }
 
 // draft is the action's effect in memory, and whether that is its whole effect.
@@ -184,5 +190,5 @@ func (e *edit) done(title, description finding.Text) *Action {
 
 // isIdle is true of a write that would change nothing.
 func (c change) isIdle() bool {
-	return c.as == checkpoint.Content && (c.before == nil) == (c.after == nil) && bytes.Equal(c.before, c.after)
+	return c.as == checkpoint.Content && c.link == "" && !c.setsMode && (c.before == nil) == (c.after == nil) && bytes.Equal(c.before, c.after)
 }

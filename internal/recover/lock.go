@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
 
+	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/lang"
-	"dsh-doctor/internal/session"
+	"dsh-doctor/internal/proc"
 )
 
 // Lock takes the home's write lock, and first finishes the rollback of a repair that was killed.
@@ -19,47 +19,39 @@ func Lock(ctx context.Context, setup harness.Setup) (unlock func(), undone *chec
 	if unlock, err = checkpoint.Lock(ctx, setup.Home); err != nil {
 		return nil, nil, err
 	}
+	boot.RemoveAbandoned(setup.Home)
 	if undone, err = finishInterrupted(setup); err != nil {
-		defer unlock()
-		// Said once: a journal that can never be finished must not lock the user out of every command.
-		passing := errors.As(err, new(*fs.PathError)) || errors.Is(err, errWriter) || errors.Is(err, session.ErrLocked)
-		if journal := checkpoint.JournalPath(setup.Home); !passing && os.Rename(journal, journal+".failed") == nil {
-			return nil, nil, lang.Errorf("cannot undo a repair that was interrupted, so its files stay as they are: %w; run the command again to go on", err)
-		}
-		return nil, nil, lang.Errorf("cannot undo a repair that was interrupted: %w", err)
+		unlock()
+		return nil, nil, err
 	}
+	checkpoint.Tidy(setup.Home)
+	_ = os.RemoveAll(installDir(setup.Home)) // the next install tries again, and reports
 	return unlock, undone, nil
 }
 
-func finishInterrupted(setup harness.Setup) (*checkpoint.Checkpoint, error) {
+func finishInterrupted(setup harness.Setup) (saved *checkpoint.Checkpoint, err error) {
 	journal, err := checkpoint.ReadJournal(setup.Home)
-	if journal == nil {
-		return nil, err
+	if journal != nil {
+		proc.EndOrphans(journal.Pid) // its pnpm may still be writing
+		saved, err = journal.Checkpoint(setup.Home)
+	} else if err == nil {
+		return nil, nil
 	}
-	saved, err := checkpoint.Find(setup.Home, journal.CheckpointID)
+	// Said once: a journal that can never be finished must not lock the user out of every command.
+	if path := checkpoint.JournalPath(setup.Home); err != nil && !errors.As(err, new(*fs.PathError)) && os.Rename(path, path+".failed") == nil {
+		return nil, lang.Errorf("cannot undo a repair that was interrupted, so its files stay as they are: %w; run the command again to go on", err)
+	}
+	if err == nil {
+		// The user may have edited these files since the kill.
+		err = putBack(setup, saved, journal.Touched, true)
+	}
+	if err == nil {
+		err = checkpoint.CloseJournal(setup.Home)
+	}
 	if err != nil {
-		return nil, err
+		return nil, lang.Errorf("cannot undo a repair that was interrupted: %w", err)
 	}
-	// The user may have edited these files since the kill, so they are saved too.
-	since, err := checkpoint.Create(setup.Load(saved.Profile), checkpoint.PreRepair)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range saved.Files {
-		if e.Type == checkpoint.Content && slices.Contains(journal.Touched, e.RelativePath) {
-			if err := since.Add(saved.Target(e), e.Type); err != nil {
-				return nil, err
-			}
-		}
-	}
-	since.Pinned = true
-	if err := since.Save(); err != nil {
-		return nil, err
-	}
-	if err := putBack(setup.Home, saved, journal.Touched); err != nil {
-		return nil, err
-	}
-	return saved, checkpoint.CloseJournal(setup.Home)
+	return saved, nil
 }
 
 // SaveCheckpoint stores the profile's files as they are, and applies retention. The caller holds the lock.

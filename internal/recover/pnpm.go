@@ -12,6 +12,7 @@ import (
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/failpoint"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/proc"
@@ -36,9 +37,11 @@ func install(ctx context.Context, s scan.Subject, online bool) error {
 	return pnpmInstall(ctx, s.Dir, online)
 }
 
+func installDir(home harness.Home) string { return home.DoctorDir("install") }
+
 // installMissing installs only the absent dependencies, in a folder on the same volume as pnpm's store expects, and moves them in.
 func installMissing(ctx context.Context, s scan.Subject, online bool) error {
-	dir, wanted := s.Home.DoctorDir("install"), map[string]string{}
+	dir, wanted := installDir(s.Home), map[string]string{}
 	for name, spec := range s.Manifest.Dependencies {
 		if scheme, _, _ := strings.Cut(spec, ":"); s.Local(name) == nil && s.SourcePath(name) != "" {
 			wanted[name] = scheme + ":" + filepath.ToSlash(s.SourcePath(name))
@@ -61,7 +64,7 @@ func installMissing(ctx context.Context, s scan.Subject, online bool) error {
 	}
 	for _, entry := range s.ListModules(filepath.Join(dir, harness.ModulesName)) {
 		if target := filepath.Join(s.Modules(), entry.Name); !harness.Exists(target) {
-			err = errors.Join(err, os.RemoveAll(target), os.MkdirAll(filepath.Dir(target), 0o755), os.Rename(entry.Path, target))
+			err = errors.Join(err, failpoint.At("install.move"), os.RemoveAll(target), os.MkdirAll(filepath.Dir(target), 0o755), os.Rename(entry.Path, target))
 		}
 	}
 	return err

@@ -116,7 +116,7 @@ func execute(ctx context.Context, setup harness.Setup, profile string, options O
 		keep, err = r.writeAndVerify(ctx)
 	}
 	if err != nil || !keep {
-		if err = errors.Join(err, r.tx.rollBack()); err != nil {
+		if _, err = r.tx.abort(err); err != nil {
 			return nil, err
 		}
 	} else if r.out.Run.CheckpointID, err = r.tx.commit(); err != nil {
@@ -124,7 +124,7 @@ func execute(ctx context.Context, setup harness.Setup, profile string, options O
 	}
 	r.conclude(keep)
 	if mayWrite {
-		err = r.keepRecords(keep)
+		err = afterCommit(r.out.Run.CheckpointID, r.keepRecords(keep))
 	}
 	return r.out, err
 }

@@ -118,10 +118,10 @@ func Rollback(ctx context.Context, setup harness.Setup, id string, online bool) 
 			if result.UndoID, err = tx.commit(); err != nil {
 				return nil, err
 			}
-			return result, checkpoint.Prune(setup.Home, to.Profile)
+			return result, afterCommit(result.UndoID, checkpoint.Prune(setup.Home, to.Profile))
 		}
-		if undoErr := tx.rollBack(); undoErr != nil || !errors.As(err, &installError{}) {
-			return nil, errors.Join(err, undoErr)
+		if undone, err := tx.abort(err); !undone || !errors.As(err, &installError{}) {
+			return nil, err
 		}
 	}
 	return nil, err

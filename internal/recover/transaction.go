@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"dsh-doctor/internal/checkpoint"
-	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/failpoint"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/scan"
@@ -30,6 +29,8 @@ type transaction struct {
 	journal checkpoint.Journal
 	// wrote holds the content last written to each file that pnpm does not write too.
 	wrote map[string][]byte
+	// lent holds the content, when pnpm started, of each file that both pnpm and the user may write.
+	lent map[string][]byte
 }
 
 // apply carries out actions. Successive edits of one file become one write, so that a running Harness never sees a half-way state.
@@ -51,6 +52,9 @@ func (t *transaction) apply(ctx context.Context, actions []*Action) error {
 			return err
 		}
 		if pending = nil; action.installs {
+			if err := failpoint.At("install.run"); err != nil {
+				return err
+			}
 			if err := install(ctx, scan.NewSubject(t.setup.Load(t.profile)), t.online); err != nil {
 				return err
 			}
@@ -63,7 +67,7 @@ func (t *transaction) write(changes []change, pin, beforeInstall bool) error {
 	touched := slices.Clone(changes)
 	if dir := t.setup.Home.ProfileDir(t.profile); beforeInstall {
 		// pnpm changes these. The whole of node_modules is saved ahead of any part of it.
-		touched = slices.Insert(touched, 0, change{path: filepath.Join(dir, harness.ModulesName), as: checkpoint.Tree})
+		touched = slices.Concat(wholeTree(filepath.Join(dir, harness.ModulesName)), touched)
 		for _, name := range pnpmFiles {
 			touched = append(touched, change{path: filepath.Join(dir, name)})
 		}
@@ -81,26 +85,57 @@ func (t *transaction) write(changes []change, pin, beforeInstall bool) error {
 			t.wrote[c.path] = c.before
 		}
 	}
-	if slices.ContainsFunc(changes, func(c change) bool { return c.as == checkpoint.Content && !t.holds(c.path, c.before) }) {
+	if slices.ContainsFunc(changes, t.isStale) {
 		return ErrStale
 	}
 	for _, c := range changes {
-		if err := c.perform(); err != nil {
+		err := c.perform(func() error {
+			if t.isStale(c) {
+				return ErrStale
+			}
+			return nil
+		})
+		// A write can fail after it has taken effect.
+		if c.as == checkpoint.Content && (err == nil || !errors.Is(err, ErrStale) && t.holds(c.path, c.after)) {
+			t.wrote[c.path] = c.after
+			delete(t.lent, c.path)
+		}
+		if err != nil {
 			return err
 		}
-		if c.as == checkpoint.Content {
-			t.wrote[c.path] = c.after
-		}
 	}
-	for _, c := range touched {
-		if beforeInstall && slices.Contains(pnpmFiles, filepath.Base(c.path)) {
-			delete(t.wrote, c.path)
-		}
+	if beforeInstall {
+		t.lendToPnpm()
 	}
 	return nil
 }
 
 var pnpmFiles = []string{harness.ManifestName, harness.LockfileName, harness.WorkspaceName}
+
+func (t *transaction) lendToPnpm() {
+	for _, name := range pnpmFiles {
+		path := filepath.Join(t.setup.Home.ProfileDir(t.profile), name)
+		if _, already := t.lent[path]; !already && name != harness.LockfileName {
+			content, written := t.wrote[path]
+			if !written {
+				content, _ = t.saved.Read(*t.saved.Entry(path)) // a copy that cannot be read fails the rollback
+			}
+			t.lent[path] = content
+		}
+		delete(t.wrote, path)
+	}
+}
+
+// wholeTree names a folder for saving. Of a link only the link would be saved, so it names what lies behind one too.
+func wholeTree(path string) (trees []change) {
+	if _, err := os.Readlink(path); err == nil {
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			trees = append(trees, change{path: filepath.Join(path, entry.Name()), as: checkpoint.Tree})
+		}
+	}
+	return append(trees, change{path: path, as: checkpoint.Tree})
+}
 
 // guardLogs keeps a Harness from the logs among the changes: by its own lock where it has one, and otherwise by refusing while one runs.
 func guardLogs(home harness.Home, changes []change) (release func(), err error) {
@@ -124,6 +159,10 @@ func (t *transaction) holds(path string, content []byte) bool {
 	return file.Missing() == (content == nil) && bytes.Equal(file.Data, content)
 }
 
+func (t *transaction) isStale(c change) bool {
+	return c.as == checkpoint.Content && !t.holds(c.path, c.before)
+}
+
 // record saves what is about to change, and then names it in the journal.
 func (t *transaction) record(changes []change, pin bool) error {
 	if t.saved == nil {
@@ -131,45 +170,38 @@ func (t *transaction) record(changes []change, pin bool) error {
 		if err != nil {
 			return err
 		}
-		t.saved, t.wrote = saved, map[string][]byte{}
+		t.saved, t.wrote, t.lent = saved, map[string][]byte{}, map[string][]byte{}
 		t.journal = checkpoint.Journal{FormatVersion: checkpoint.FormatVersion, Pid: os.Getpid(), Profile: t.profile, CheckpointID: saved.ID}
 	}
+	// The user may have saved a file since the transaction began. The index must forget the old copy before a new one replaces it.
+	listed := len(t.saved.Files)
 	for _, c := range changes {
 		if entry := t.saved.Entry(c.path); entry != nil && !entry.Touched {
-			t.saved.Drop(c.path) // the user may have saved it since the transaction began
+			t.saved.Drop(c.path)
 		}
+	}
+	if len(t.saved.Files) < listed {
+		if err := t.saved.Save(); err != nil {
+			return err
+		}
+	}
+	journal := t.journal
+	for _, c := range changes {
 		if err := t.saved.Add(c.path, c.as); err != nil {
 			return err
 		}
 		if entry := t.saved.Entry(c.path); !entry.Touched {
-			entry.Touched, t.journal.Touched = true, append(t.journal.Touched, entry.RelativePath)
+			entry.Touched, journal.Touched = true, append(journal.Touched, entry.RelativePath)
 		}
 	}
 	t.saved.Pinned = t.saved.Pinned || pin
 	if err := t.saved.Save(); err != nil {
 		return err
 	}
-	return t.journal.Write(t.setup.Home)
-}
-
-func (c change) perform() error {
-	switch {
-	case c.as == checkpoint.ModeOnly:
-		return os.Chmod(c.path, c.mode)
-	case c.as == checkpoint.Tree:
-		if err := disk.RemoveTree(c.path); err != nil || c.tree == "" {
-			return err
-		}
-		return disk.CloneTree(c.tree, c.path)
-	case c.after != nil:
-		return disk.Write(c.path, c.after, c.mode)
-	}
-	if err := os.Remove(c.path); !errors.Is(err, fs.ErrNotExist) {
-		if session.IsLogName(c.path) {
-			_ = os.Remove(filepath.Dir(c.path)) // succeeds only for a session's folder that is now empty
-		}
+	if err := journal.Write(t.setup.Home); err != nil {
 		return err
 	}
+	t.journal = journal
 	return nil
 }
 
@@ -183,73 +215,10 @@ func (t *transaction) commit() (string, error) {
 	return id, checkpoint.CloseJournal(t.setup.Home)
 }
 
-// rollBack puts every touched path back. The transaction can then be used afresh.
-func (t *transaction) rollBack() error {
-	if t.saved == nil {
-		return nil
-	}
-	saved := t.saved
-	t.saved = nil
-	// A file that is not as we left it has been saved by the user since, and their edit wins.
-	touched, whole := slices.Clone(t.journal.Touched), true
-	for path, content := range t.wrote {
-		if !t.holds(path, content) {
-			touched, whole = slices.DeleteFunc(touched, func(name string) bool { return name == saved.Entry(path).RelativePath }), false
-		}
-	}
-	if err := putBack(t.setup.Home, saved, touched); err != nil {
-		return lang.Errorf("cannot put the files back; the next run will try again from checkpoint %s: %w", saved.ShortID(), err)
-	}
-	if err := checkpoint.CloseJournal(t.setup.Home); err != nil && !errors.Is(err, fs.ErrNotExist) {
+// afterCommit words a failure that leaves the change in place, with the checkpoint that undoes it.
+func afterCommit(undoID string, err error) error {
+	if err == nil || undoID == "" {
 		return err
 	}
-	if !whole {
-		return nil
-	}
-	return saved.Remove()
-}
-
-func putBack(home harness.Home, saved *checkpoint.Checkpoint, touched []string) error {
-	changes, err := changesToRestore(saved, func(e checkpoint.Entry) bool { return slices.Contains(touched, e.RelativePath) })
-	if err != nil {
-		return err
-	}
-	changes = slices.DeleteFunc(changes, change.isIdle)
-	release, err := guardLogs(home, changes)
-	if err != nil {
-		return err
-	}
-	defer release()
-	for _, c := range changes {
-		err = errors.Join(err, c.perform())
-	}
-	return err
-}
-
-// changesToRestore lists what brings the chosen entries back, the last saved first, as a later tree may lie inside an earlier one.
-func changesToRestore(from *checkpoint.Checkpoint, chosen func(checkpoint.Entry) bool) (changes []change, err error) {
-	if err := from.Verify(); err != nil {
-		return nil, err
-	}
-	for _, e := range slices.Backward(from.Files) {
-		c := change{path: from.Target(e), as: e.Type, mode: e.Mode}
-		if c.mode == 0 {
-			c.mode = 0o600
-		}
-		switch {
-		case !chosen(e) || e.Type == checkpoint.ModeOnly && (!e.Present || !harness.Exists(c.path)):
-			continue
-		case e.Type == checkpoint.Tree && e.Present:
-			c.tree = from.Stored(e)
-		case e.Type == checkpoint.Content:
-			if c.after, err = from.Read(e); err != nil {
-				return nil, err
-			}
-			if now, err := disk.Read(c.path, harness.MaxStorageBytes); err == nil {
-				c.before = append([]byte{}, now...)
-			}
-		}
-		changes = append(changes, c)
-	}
-	return changes, nil
+	return lang.Errorf("the change is made, and checkpoint %s undoes it, but the Doctor cannot update its own records: %w", checkpoint.Short(undoID), err)
 }
