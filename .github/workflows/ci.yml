@@ -28,6 +28,13 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 24
+      - name: Offer Chrome as the chromium that the page tests look for
+        if: runner.os == 'macOS'
+        run: |
+          mkdir "$RUNNER_TEMP/bin"
+          printf '#!/bin/sh\nexec "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" "$@"\n' > "$RUNNER_TEMP/bin/chromium"
+          chmod +x "$RUNNER_TEMP/bin/chromium"
+          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
       - run: ${{ matrix.test }}
 
   lint-and-pack:

@@ -2,6 +2,7 @@ package boot
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -42,7 +43,11 @@ func usesHome(process proc.Process, home harness.Home) bool {
 	if runtime.GOOS == "windows" {
 		user = cmp.Or(process.Env["USERPROFILE"], user)
 	}
-	return harness.RealPath(string(harness.HomeFrom(process.Env["DSH_HOME"], user, process.Cwd))) == harness.RealPath(string(home))
+	theirs := harness.HomeFrom(process.Env["DSH_HOME"], user, process.Cwd)
+	// Paths cannot settle it on a disk that ignores case.
+	one, _ := os.Stat(string(theirs))
+	other, _ := os.Stat(string(home))
+	return theirs == home || os.SameFile(one, other)
 }
 
 // Writer finds a Harness, of any profile, that may be writing to this home. Session logs have no lock, so this is the only guard.

@@ -98,7 +98,7 @@ func (e *Examiner) run(ctx context.Context, p *harness.Profile, v variation) (*t
 	}
 	probe, err := newProbe(filepath.Join(e.scratch, "probe"), orders{
 		LastService: p.Dialect().LastService, Awaited: v.Awaited, ModelPatienceMs: v.ModelPatience.Milliseconds(),
-		RealHome: harness.RealPath(string(p.Home)), ShadowHome: string(shadow.home),
+		RealHome: string(p.Home), ShadowHome: string(shadow.home),
 	}, overlay)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,5 @@
 // Runs before the Harness in a trial boot.
+import { existsSync, realpathSync } from 'node:fs'
 import module from 'node:module'
 import { pathToFileURL } from 'node:url'
 import { inspect } from 'node:util'
@@ -29,8 +30,9 @@ function resolveInsideShadow(real, shadow) {
   })
 }
 
-if (orders.realHome && orders.shadowHome) {
-  resolveInsideShadow(pathToFileURL(orders.realHome).href + '/', pathToFileURL(orders.shadowHome).href + '/')
+if (orders.realHome && orders.shadowHome && existsSync(orders.realHome)) {
+  // Spelled as Node's loader will spell it, which on Windows keeps 8.3 names and the case that the user typed.
+  resolveInsideShadow(pathToFileURL(realpathSync(orders.realHome)).href + '/', pathToFileURL(orders.shadowHome).href + '/')
 }
 
 if (isMainThread) {
