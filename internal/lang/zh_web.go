@@ -3,6 +3,8 @@ package lang
 func init() { tables = append(tables, zhWeb) }
 
 var zhWeb = []entry{
+	{"Enter a valid key in Settings, Models, and send your prompt again.", "请在“设置 → 模型”中输入有效的密钥，然后重新发送消息。"},
+	{"Reload the Harness's page to see the plugins that were switched on or off.", "请刷新 Harness 页面，让插件的启用或停用生效。"},
 	{"The Doctor does not know this request. Reload the page.", "Doctor 无法识别此请求。请刷新页面。"},
 	{"Saved as healthy checkpoint %s.", "已保存为健康检查点 %s。"},
 	{"The request to the model failed.", "向模型发送的请求失败了。"},

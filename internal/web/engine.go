@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"os"
 
 	"dsh-doctor/internal/boot"
 	"dsh-doctor/internal/checkpoint"
@@ -115,7 +116,7 @@ func (e Engine) call(ctx context.Context, asked request) (any, error) {
 		return e.probe(ctx)
 	case asked.Call == "explain":
 		issues, err := boot.ExplainPrompt(ctx, e.subject(), e.Args.Port, asked.Session, asked.Failure, asked.HTTPStatus)
-		return map[string]any{"issues": finding.Tidy(issues)}, err
+		return map[string]any{"issues": e.forPage(issues)}, err
 	case asked.Call == "start" && e.HostPid == 0:
 		return e.start(ctx)
 	case asked.Call == "restart" && e.HostPid != 0:
@@ -167,5 +168,16 @@ func (e Engine) probe(ctx context.Context) (Verdict, error) {
 	case booted.Model.Status == "skipped":
 		return verdict(false, finding.Say("The model was not tried."), booted.Issues), nil
 	}
-	return verdict(false, finding.Say("The request to the model failed."), booted.Issues), nil
+	return verdict(false, finding.Say("The request to the model failed."), e.forPage(booted.Issues)), nil
+}
+
+// forPage sends a user inside the Harness to its own form for a key, unless the environment's key would outrank that one.
+func (e Engine) forPage(issues []finding.Finding) []finding.Finding {
+	issues = finding.Tidy(issues)
+	for i, f := range issues {
+		if f.Code == finding.CredentialInvalid && e.HostPid != 0 && len(f.Names) > 0 && os.Getenv(f.Names[0]) == "" {
+			issues[i].Next = []finding.Step{{Why: finding.Say("Enter a valid key in Settings, Models, and send your prompt again.")}}
+		}
+	}
+	return issues
 }

@@ -10,6 +10,7 @@ import (
 
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
 )
@@ -83,7 +84,11 @@ func (e Engine) plan(ctx context.Context, aim goal) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.promise(aim, fingerprint, out.Plan.Actions, slices.Concat(out.Report.Issues, out.Found), prospects(out))
+	issues := out.Report.Issues
+	if aim.Plugin != "" {
+		issues = slices.Concat(issues, out.Found) // what goes wrong with the plugin on
+	}
+	return e.promise(aim, fingerprint, out.Plan.Actions, issues, prospects(out))
 }
 
 func prospects(out *recover.Outcome) finding.Text {
@@ -160,13 +165,35 @@ func (e Engine) apply(ctx context.Context, id string, selected []string) (*Appli
 	if slices.ContainsFunc(selected, func(actionID string) bool { return noted.Signatures[actionID] == "" }) {
 		return nil, badRequest()
 	}
+	var applied *Applied
+	var err error
+	before := e.rowsOn()
 	if noted.Goal.Checkpoint != "" {
-		return e.rollBack(ctx, noted.Goal.Checkpoint)
+		applied, err = e.rollBack(ctx, noted.Goal.Checkpoint)
+	} else {
+		applied, err = e.repair(ctx, noted.Goal, chosen)
 	}
+	if after := e.rowsOn(); err == nil && e.HostPid != 0 && before != nil && after != nil && !slices.Equal(before, after) {
+		applied.Message = applied.Message.Then(finding.Say("Reload the Harness's page to see the plugins that were switched on or off."))
+	}
+	return applied, err
+}
 
+// rowsOn lists the rows that are on, any of which may add to the page. It is nil while a layer is broken.
+func (e Engine) rowsOn() (ids []string) {
+	p := e.Setup.Load(e.Args.Profile)
+	for _, row := range p.Rows() {
+		if p.Composed() && p.State(row) != harness.Off {
+			ids = append(ids, row.ID())
+		}
+	}
+	return ids
+}
+
+func (e Engine) repair(ctx context.Context, aim goal, chosen map[string]bool) (*Applied, error) {
 	options := e.Repair
 	options.Permits = func(action *recover.Action) bool { return chosen[action.Signature()] }
-	out, err := e.pursue(ctx, noted.Goal, options)
+	out, err := e.pursue(ctx, aim, options)
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +219,7 @@ func (e Engine) apply(ctx context.Context, id string, selected []string) (*Appli
 	}
 	if unseen != nil {
 		applied.Message = finding.Say("A further change is needed.")
-		applied.Next, err = e.promise(noted.Goal, e.fingerprint(), unseen, out.Report.Issues, applied.Message)
+		applied.Next, err = e.promise(aim, e.fingerprint(), unseen, out.Report.Issues, applied.Message)
 	}
 	return applied, err
 }
