@@ -107,3 +107,25 @@ func TestFormat1StillOpens(t *testing.T) {
 		t.Errorf("the ledger: %+v", off)
 	}
 }
+
+// testdata/format1-sealed has the same journal and index with their checksums. Never regenerate it either.
+func TestFormat1ChecksumsStillMatch(t *testing.T) {
+	m := newMachine(t)
+	must(t, os.CopyFS(m.Home.DoctorDir(), os.DirFS("testdata/format1")))
+	for _, damaged := range []bool{false, true} {
+		for name, dir := range map[string]string{"journal.json": "doctor/", indexName: "doctor/checkpoints/web/2027-01-02T09-13-29-493Z-d6a13a2b/"} {
+			data, err := os.ReadFile("testdata/format1-sealed/" + name)
+			must(t, err)
+			text := strings.ReplaceAll(string(data), "\n", "\r\n") // the layout does not count
+			if damaged && name == indexName {
+				text = strings.Replace(text, `"pinned": true`, `"pinned": false`, 1)
+			}
+			m.write(dir+name, text)
+		}
+		journal, err := ReadJournal(m.Home)
+		must(t, err)
+		if _, err := journal.Checkpoint(m.Home); (err != nil) != damaged {
+			t.Errorf("damaged %v: %v", damaged, err)
+		}
+	}
+}
