@@ -72,3 +72,14 @@ func TestSafeModeClearsItsLinksAndNotWhatTheyLeadTo(t *testing.T) {
 		t.Errorf("left %v, %v", left, err)
 	}
 }
+
+func TestAPathWithASpaceReachesPnpmWhole(t *testing.T) {
+	install := &harness.Install{Package: &harness.Package{}, Dialect: harness.Dialect{RelistsBundles: true}}
+	setup := harness.Setup{Install: install, Node: &harness.Node{}}
+	c := &Copy{Setup: setup, shadow: &shadow{real: &harness.Profile{Setup: setup}}}
+	for spec, want := range map[string]string{`C:\张 三\a.tgz`: `"C:\张 三\a.tgz"`, "a@^1": `"a@^1"`, "a@1": "a@1"} {
+		if args := c.AddCommand(spec).Args; args[len(args)-1] != want {
+			t.Errorf("got %q, want %s last", args, want)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -82,6 +83,10 @@ func (c *Copy) counterpart(area, path string) string {
 
 // AddCommand is `dsh plugin add` on the copy.
 func (c *Copy) AddCommand(spec string) *exec.Cmd {
+	// The `dsh plugin` from before the plugin manager hands its arguments to cmd.exe unquoted.
+	if runtime.GOOS == "windows" && c.shadow.real.Dialect().RelistsBundles && strings.ContainsAny(spec, " &|<>^") {
+		spec = `"` + spec + `"`
+	}
 	cmd := c.Command(nil, "plugin", "--profile", c.shadow.real.Name, "add", spec)
 	// A hard link into pnpm's store is one into the real profile too.
 	return c.configure(cmd, map[string]string{"package_import_method": "clone-or-copy", "store_dir": c.store})
