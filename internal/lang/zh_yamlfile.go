@@ -45,6 +45,7 @@ var zhYAMLFile = []entry{
 	{"no anchor has this name; a value that starts with * needs quotes", "没有这个名称的锚点；以 * 开头的值需要加引号"},
 	{"this alias refers to a value that contains it", "此别名引用了包含它自身的值"},
 	{"aliases expand to too many values", "别名展开后的值过多"},
+	{"the file holds too many values", "文件中的值过多"},
 	{"values are nested too deeply", "值的嵌套层级过深"},
 	{"this is not valid YAML", "这不是有效的 YAML"},
 	{"converted UTF-16 to UTF-8", "将 UTF-16 转换为 UTF-8 编码"},

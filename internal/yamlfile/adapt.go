@@ -26,6 +26,9 @@ type token struct {
 	out        int  // in the adapted text
 }
 
+// maxTokens bounds memory, of which a token takes some 250 bytes on its way to a Node.
+const maxTokens = 1_000_000
+
 // standIn takes the place of text that needs no decoding.
 const standIn = "x"
 
@@ -63,6 +66,9 @@ func adapt(text string, d Dialect) (*adapter, *SyntaxError) {
 		if !a.documentSyntax() {
 			a.placeToken()
 			a.readToken()
+		}
+		if a.err == nil && len(a.tokens) > maxTokens {
+			a.err = overLimit(a.pos, a.pos, ReasonTooManyValues)
 		}
 	}
 	if a.directive >= 0 {

@@ -7,8 +7,11 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// maxNodes bounds the values that aliases may add to a file.
-const maxNodes = 1_000_000
+// These bound what aliases, and keys that are collections, may add to a file.
+const (
+	maxNodes      = 1_000_000
+	maxAddedBytes = 16 << 20
+)
 
 // yaml 2 refuses an anchor whose value appears more often than this.
 const maxSettingsUses = 100
@@ -23,12 +26,12 @@ type builder struct {
 	collects  bool
 	repeats   []repeat
 
-	tokens   []token // those not yet taken
-	handles  map[string]string
-	anchors  map[string]*anchor
-	end      int // of the last token taken
-	expanded int
-	err      *SyntaxError
+	tokens  []token // those not yet taken
+	handles map[string]string
+	anchors map[string]*anchor
+	end     int // of the last token taken
+	added   extent
+	err     *SyntaxError
 }
 
 type anchor struct {
@@ -76,7 +79,7 @@ func (b *builder) peek() int {
 }
 
 func (b *builder) node(y *yaml.Node, depth int) *Node {
-	n := &Node{Start: b.peek(), lead: b.end, size: 1}
+	n := &Node{Start: b.peek(), lead: b.end, extent: extent{size: 1}}
 	b.fail(depthFault(b.dialect, depth, n.Start))
 	tag, named := b.properties(y)
 	hasProperties := tag.kind == tokenTag || named != nil
@@ -92,7 +95,10 @@ func (b *builder) node(y *yaml.Node, depth int) *Node {
 		scalar = b.take()
 		b.scalar(n, y, scalar)
 	}
-	n.End = b.end
+	n.End, n.bytes = b.end, max(n.bytes, len(n.Text))
+	if n.alias && depth+n.levels > maxDepth {
+		b.fail(overLimit(n.Start, n.End, ReasonTooDeep))
+	}
 	switch {
 	case n.alias && hasProperties:
 		b.fail(refuse(n.Start, n.End, ReasonMalformed))
@@ -151,12 +157,12 @@ func (b *builder) alias(n *Node, t token) {
 		b.fail(refuse(t.start, t.end, ReasonUnknownAlias))
 	case named.node == nil:
 		b.fail(overLimit(t.start, t.end, ReasonCyclicAlias))
-	case b.expanded+named.node.size > maxNodes:
+	case b.added.size+named.node.size > maxNodes, b.added.bytes+named.node.bytes > maxAddedBytes:
 		b.fail(overLimit(t.start, t.end, ReasonTooManyAliases))
 	default:
 		target := named.node
-		n.Kind, n.Text, n.Items, n.Pairs, n.size = target.Kind, target.Text, target.Items, target.Pairs, target.size
-		b.expanded += n.size
+		n.Kind, n.Text, n.Items, n.Pairs, n.extent = target.Kind, target.Text, target.Items, target.Pairs, target.extent
+		b.added.include("", n.extent)
 		if named.uses++; b.dialect == Settings && named.uses > maxSettingsUses && (n.Kind < List || n.size > 1) {
 			b.fail(refuse(t.start, t.end, ReasonTooManyAliases))
 		}
@@ -189,7 +195,7 @@ func (b *builder) items(n *Node, y *yaml.Node, depth int) {
 		}
 		n.Items[i] = b.node(child, depth+1)
 		n.Items[i].entry = entry
-		n.size += n.Items[i].size
+		n.include("", n.Items[i].extent)
 	}
 }
 
@@ -210,7 +216,7 @@ func (b *builder) pairs(n *Node, y *yaml.Node, depth int) {
 		}
 		pair := Pair{Key: b.keyText(key), KeyStart: key.Start, KeyEnd: key.End, Value: b.node(y.Content[i+1], depth+1)}
 		pair.Value.entry = entry
-		n.size += pair.Value.size
+		n.include(pair.Key, pair.Value.extent)
 		first, repeated := seen[pair.Key]
 		switch {
 		case !repeated:
@@ -244,6 +250,10 @@ func (b *builder) keyText(key *Node) string {
 		return ""
 	case b.dialect == Settings:
 		text, _ := json.Marshal(key.Value()) // Value is always marshalable
+		// A key within a key doubles its backslashes at each level.
+		if b.added.bytes += len(text); b.added.bytes > maxAddedBytes {
+			b.fail(overLimit(key.Start, key.End, ReasonTooDeep))
+		}
 		return string(text)
 	case key.Kind != List:
 		return "[object Object]"

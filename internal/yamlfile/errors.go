@@ -52,6 +52,7 @@ const (
 	ReasonUnknownAlias   = "no anchor has this name; a value that starts with * needs quotes"
 	ReasonCyclicAlias    = "this alias refers to a value that contains it"
 	ReasonTooManyAliases = "aliases expand to too many values"
+	ReasonTooManyValues  = "the file holds too many values"
 	ReasonTooDeep        = "values are nested too deeply"
 	ReasonMalformed      = "this is not valid YAML"
 )

@@ -58,9 +58,20 @@ type Node struct {
 	lead  int // end of that dash, or of the key's colon
 	head  int // end of the tag and anchor, else lead
 	body  int // Start without the tag and anchor
-	size  int // number of nodes once aliases are expanded
+	extent
 	flow  bool
 	alias bool
+}
+
+// extent measures a value with its aliases expanded, and so what it costs to visit or write out.
+type extent struct {
+	size   int // nodes
+	bytes  int // of keys and scalars
+	levels int // below the node
+}
+
+func (e *extent) include(key string, child extent) {
+	e.size, e.bytes, e.levels = e.size+child.size, e.bytes+len(key)+child.bytes, max(e.levels, child.levels+1)
 }
 
 // Pair is one entry of a mapping.

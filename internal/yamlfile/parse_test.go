@@ -146,7 +146,13 @@ func TestFaults(t *testing.T) {
 }
 
 func TestOwnLimits(t *testing.T) {
-	for text, d := range map[string]Dialect{aliasBomb(): Patch, "&a [*a]": Patch, strings.Repeat("[", 1<<20): Settings} {
+	for text, d := range map[string]Dialect{
+		aliasBomb(): Patch, "&a [*a]": Patch, strings.Repeat("[", 1<<20): Settings,
+		"- &a " + strings.Repeat("x", 1<<20) + strings.Repeat("\n- *a", 17): Patch,
+		"- &a []" + strings.Repeat("\n- &b [*a]\n- &a [*b]", maxDepth/2):    Patch,
+		strings.Repeat("? ", 60) + "a":                                      Settings,
+		"[" + strings.Repeat("1,", maxTokens/2) + "]":                       Patch,
+	} {
 		var fault *SyntaxError
 		if _, err := Parse([]byte(text), d); !errors.As(err, &fault) || !fault.Limit {
 			t.Errorf("%.20q: got %#v", text, fault)

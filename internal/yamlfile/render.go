@@ -6,63 +6,92 @@ import (
 	"unicode"
 )
 
-const defaultStep = 2
+const (
+	defaultStep = 2
+	// Deeper values go on one line, or their indentation would outgrow the file many times over.
+	maxBlockColumn = 64
+)
 
 // Render writes n as YAML that stands alone at column 0, with no final line break.
 func Render(n *Node) string { return renderBlock(n, defaultStep) }
 
 // renderBlock indents each nested collection by step.
 func renderBlock(n *Node, step int) string {
-	if n == nil || n.entries() == 0 {
-		return renderFlow(n)
-	}
-	lines := make([]string, 0, n.entries())
-	for _, item := range n.Items {
-		lines = append(lines, "- "+hang(renderBlock(item, step), 2))
-	}
-	for _, p := range n.Pairs {
-		key := Quote(p.Key)
-		if len(key) > maxSettingsKey {
-			key = "? " + key + "\n"
-		}
-		if p.Value == nil || p.Value.entries() == 0 {
-			lines = append(lines, key+": "+renderFlow(p.Value))
-		} else {
-			lines = append(lines, key+":"+hang("\n"+renderBlock(p.Value, step), step))
-		}
-	}
-	return strings.Join(lines, "\n")
+	var out strings.Builder
+	writeBlock(&out, n, 0, step)
+	return out.String()
 }
+
+// writeBlock starts where out ends, which is at column col.
+func writeBlock(out *strings.Builder, n *Node, col, step int) {
+	if !isBlock(n, col) {
+		writeFlow(out, n)
+		return
+	}
+	newLine := "\n" + spaces(col)
+	for i := range n.entries() {
+		if i > 0 {
+			out.WriteString(newLine)
+		}
+		if n.Kind == List {
+			out.WriteString("- ")
+			writeBlock(out, n.Items[i], col+len("- "), step)
+			continue
+		}
+		key, value := Quote(n.Pairs[i].Key), n.Pairs[i].Value
+		if len(key) > maxSettingsKey {
+			key = "? " + key + newLine
+		}
+		gap := " "
+		if isBlock(value, col+step) {
+			gap = newLine + spaces(step)
+		}
+		out.WriteString(key + ":" + gap)
+		writeBlock(out, value, col+step, step)
+	}
+}
+
+func isBlock(n *Node, col int) bool { return n != nil && n.entries() > 0 && col <= maxBlockColumn }
 
 // hang indents every line but the first.
 func hang(block string, by int) string { return strings.ReplaceAll(block, "\n", "\n"+spaces(by)) }
 
 // renderFlow writes n on one line.
 func renderFlow(n *Node) string {
-	if n == nil {
-		return "null"
-	}
-	parts := make([]string, 0, n.entries())
-	switch n.Kind {
-	case Null:
-		return "null"
-	case String:
-		return Quote(n.Text)
-	case Expr:
-		return "!!js " + Quote(n.Text)
-	case List:
-		for _, item := range n.Items {
-			parts = append(parts, renderFlow(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case Map:
-		for _, p := range n.Pairs {
-			parts = append(parts, Quote(p.Key)+": "+renderFlow(p.Value))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
+	var out strings.Builder
+	writeFlow(&out, n)
+	return out.String()
+}
+
+func writeFlow(out *strings.Builder, n *Node) {
+	switch {
+	case n == nil || n.Kind == Null:
+		out.WriteString("null")
+	case n.Kind == String:
+		out.WriteString(Quote(n.Text))
+	case n.Kind == Expr:
+		out.WriteString("!!js " + Quote(n.Text))
+	case n.Kind == List:
+		writeBracketed(out, n, '[', ']')
+	case n.Kind == Map:
+		writeBracketed(out, n, '{', '}')
 	default:
-		return strings.NewReplacer("NaN", ".nan", "Infinity", ".inf").Replace(n.Text)
+		out.WriteString(strings.Replace(strings.Replace(n.Text, "NaN", ".nan", 1), "Infinity", ".inf", 1))
 	}
+}
+
+func writeBracketed(out *strings.Builder, n *Node, opener, closer byte) {
+	out.WriteByte(opener)
+	for i := range n.entries() {
+		if i > 0 {
+			out.WriteString(", ")
+		}
+		if n.Kind == Map {
+			out.WriteString(Quote(n.Pairs[i].Key) + ": ")
+		}
+		writeFlow(out, n.child(i))
+	}
+	out.WriteByte(closer)
 }
 
 // Quote writes s as a one-line scalar that reads back as s in both dialects, as a
