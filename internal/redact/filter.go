@@ -62,8 +62,7 @@ func (f *Filter) String(s string) string {
 // Lines returns the lines of a config file, as split at each \n and without their line ends,
 // with its secrets masked. It masks more readily than String, which must spare prose.
 func Lines(text string) []string {
-	text = maskSpans(text, findSecrets(text, excerpt))
-	lines := strings.Split(text, "\n")
+	lines := strings.Split(lately.masked(text), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimSuffix(line, "\r")
 	}

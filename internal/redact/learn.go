@@ -11,6 +11,8 @@ const (
 	shortestLiteral = 8
 	shortestPhrase  = 20 // a shorter run of plain words may well be the name of something
 	fragmentLength  = 12
+	// Past this many literals, a secret is known only whole. A real home has a few hundred.
+	maxFragments = 100_000
 )
 
 // Learn masks these values from now on, wherever they appear, also escaped or cut short.
@@ -50,7 +52,7 @@ func (l *literals) addSecret(secret string) {
 	l.add(quoted[1 : len(quoted)-1])
 	l.add(url.QueryEscape(secret))
 	// Parsers clip the lines that they quote, which leaves a piece of the secret without its key.
-	for i := 0; i+fragmentLength <= len(secret); i++ {
+	for i := 0; i+fragmentLength <= len(secret) && len(l.known) < maxFragments; i++ {
 		if fragment := secret[i : i+fragmentLength]; tokenLength(fragment) == fragmentLength && jumps(fragment) >= 2 {
 			l.add(fragment)
 		}
