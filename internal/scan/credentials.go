@@ -26,7 +26,11 @@ func checkCredentials(s Subject) (found findings) {
 		found = append(found, s.onlyInHome(finding.New(finding.CredentialsMode, s.dataRefused(finding.Say("other users can access %s", name)),
 			finding.Say("Its mode is %03o, and the Harness accepts only a file that is private to its owner (600).", uint32(info.Mode().Perm()))).At(finding.InFile(path))))
 	}
-	if problem, offset := s.credentialsProblem(harness.ParseYAML(file, yamlfile.Settings)); !problem.IsZero() {
+	parsed := harness.ParseYAML(file, yamlfile.Settings)
+	if skipped := pastLimits(parsed); skipped != nil {
+		return append(found, skipped...)
+	}
+	if problem, offset := s.credentialsProblem(parsed); !problem.IsZero() {
 		found = append(found, finding.New(finding.CredentialsShape, s.dataRefused(finding.Say("it refuses %s", name)),
 			problem.Then(finding.Say("The Doctor never changes this file."))).At(finding.Position(path, file.Data, offset)).
 			Try(finding.Say("Correct it, or move it away and enter your key again in the Harness. Then check:"), finding.Doctor(s.Name, "scan")))

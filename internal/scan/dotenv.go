@@ -1,8 +1,10 @@
 package scan
 
 import (
+	"errors"
 	"os"
 
+	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/dotenv"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
@@ -16,6 +18,9 @@ func checkDotenvs(setup harness.Setup) (found findings) {
 			continue
 		}
 		file := setup.Read(path)
+		if errors.Is(file.Err, disk.ErrTooLarge) {
+			found = append(found, tooLarge(path)...)
+		}
 		var names []string
 		var place finding.Place
 		for _, entry := range dotenv.Parse(file.Data) {

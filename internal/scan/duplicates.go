@@ -79,7 +79,7 @@ func (s Subject) contains(outer, inner *harness.Bundle) bool {
 
 func checkDuplicateRows(s Subject) (found findings) {
 	reported := map[[2]*harness.Bundle]bool{}
-	for _, d := range s.Duplicates() {
+	for _, d := range untilFull(&found, s.Duplicates()) {
 		keep, drop := d.Keep.Layer, d.Drop.Layer
 		owners := [2]*harness.Bundle{keep.Bundle, drop.Bundle}
 		if drop.Bundle != nil && reported[owners] {

@@ -13,8 +13,12 @@ import (
 
 // DroppedKeys lists the keys of one config that a later one, which replaces it whole, does not repeat.
 func DroppedKeys(earlier, later *yamlfile.Node) (keys []string) {
+	kept := make(map[string]bool, len(later.Pairs))
+	for _, pair := range later.Pairs {
+		kept[pair.Key] = true
+	}
 	for _, pair := range earlier.Pairs {
-		if later.Kind != yamlfile.Expr && later.Get(pair.Key) == nil {
+		if later.Kind != yamlfile.Expr && !kept[pair.Key] {
 			keys = append(keys, pair.Key)
 		}
 	}
@@ -22,7 +26,7 @@ func DroppedKeys(earlier, later *yamlfile.Node) (keys []string) {
 }
 
 func checkDroppedKeys(s Subject) (found findings) {
-	for _, row := range s.Rows() {
+	for _, row := range untilFull(&found, s.Rows()) {
 		last := row.Last("config")
 		if last == nil || last.Layer.Bundle != nil || s.State(row) == harness.Off {
 			continue
@@ -65,14 +69,16 @@ func checkPatchValues(s Subject) (found findings) {
 		}
 		var secretKeys []string
 		var first *yamlfile.Node
+		seen := map[string]bool{}
 		walk(layer.Root(), "", func(key string, value *yamlfile.Node) {
-			if value.Kind == yamlfile.String && redact.IsSecret(key, value.Text) && !slices.Contains(secretKeys, key) {
+			if value.Kind == yamlfile.String && !seen[key] && redact.IsSecret(key, value.Text) {
+				seen[key] = true
 				if secretKeys = append(secretKeys, key); first == nil {
 					first = value
 				}
 			}
 			// This is what the Harness's parser makes of `!!js a ? b : c`.
-			if value.Get("[object Object]") != nil {
+			if value.Get("[object Object]") != nil && len(found) < maxFindings {
 				found = append(found, finding.New(finding.ExpressionSplit, finding.Say("The expression for %s is never run", key),
 					finding.Say("YAML splits it at the colon and makes a mapping of it, which counts as true. Write it as !!js \"a ? b : c\".")).
 					About(key).At(NodeAt(layer, value, finding.Say("needs quotes"))))

@@ -47,8 +47,8 @@ func checkSettings(s Subject) findings {
 		return nil
 	case file.Err != nil:
 		return unreadable(file, finding.SettingsInvalid)
-	case settings.Syntax != nil && settings.Syntax.Limit:
-		return notChecked(file.Path, finding.Say("It is past the Doctor's limits: %s.", finding.Say(settings.Syntax.Reason)))
+	case pastLimits(settings) != nil:
+		return pastLimits(settings)
 	}
 	message, place := describeNonMap(settings)
 	_, _, mendable := yamlfile.Mend(file.Data, yamlfile.Settings, yamlfile.Map)
@@ -58,6 +58,9 @@ func checkSettings(s Subject) findings {
 
 func checkWorkspace(s Subject) findings {
 	workspace := harness.ParseYAML(s.Read(s.Path(harness.WorkspaceName)), yamlfile.Patch)
+	if skipped := pastLimits(workspace); skipped != nil {
+		return skipped
+	}
 	// pnpm knows more tags than a patch may hold, so the second, more lenient parser has a say.
 	if workspace.File.Err != nil || workspace.IsMapOrEmpty() || harness.ParseYAML(workspace.File, yamlfile.Settings).IsMapOrEmpty() {
 		return nil
@@ -77,6 +80,10 @@ func checkStorages(s Subject) (found findings) {
 			if !file.Missing() {
 				found = append(found, unreadable(file, finding.StorageInvalid)...)
 			}
+			continue
+		}
+		if storage.TooManyValues(file.Data) {
+			found = append(found, pastLimit(path, yamlfile.ReasonTooManyValues)...)
 			continue
 		}
 		damage := storage.Inspect(store, file.Data)

@@ -83,7 +83,7 @@ func (s Subject) UnlistedBundles() []string {
 }
 
 func checkRepeatedBundles(s Subject) (found findings) {
-	for index, name := range s.Manifest.Bundles {
+	for index, name := range untilFull(&found, s.Manifest.Bundles) {
 		bundle := s.Bundle(name)
 		if bundle.Index == index {
 			continue

@@ -1,10 +1,13 @@
 package scan
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 )
@@ -34,7 +37,7 @@ func (s Subject) awaitsInstall(name string) bool {
 
 func checkDependencies(s Subject) (found findings) {
 	var needed, spare []string
-	for _, name := range s.Manifest.DependencyNames() {
+	for _, name := range untilFull(&found, s.Manifest.DependencyNames()) {
 		if !s.awaitsInstall(name) {
 			continue
 		}
@@ -79,14 +82,15 @@ func (s Subject) missingPackages(stops bool, code finding.Code, cause, message f
 }
 
 func checkBundles(s Subject) (found findings) {
-	for _, bundle := range s.Bundles {
+	unlisted := sync.OnceValue(s.UnlistedBundles)
+	for _, bundle := range untilFull(&found, s.Bundles) {
 		if bundle.Sound() || s.elsewhere(bundle) || bundle.Refusal != nil || bundle.Package == nil && s.awaitsInstall(bundle.Name) {
 			continue
 		}
 		if bundle.Shipped && bundle.Package.IsBundle() || bundle.Package == nil && slices.Contains(s.Template(), bundle.Name) {
 			found = append(found, s.BrokenInstallation(finding.Say("Its own bundle %s is missing or unreadable.", bundle.Name)))
 		} else {
-			found = append(found, s.unsoundBundle(bundle)...)
+			found = append(found, s.unsoundBundle(bundle, unlisted)...)
 		}
 	}
 	return found
@@ -98,7 +102,7 @@ func (s Subject) BrokenInstallation(detail finding.Text) finding.Finding {
 		detail.Then(finding.Say("Your profile and plugins are not at fault, and resetting them will not help."))).At(finding.InFile(s.Install.Dir)))
 }
 
-func (s Subject) unsoundBundle(bundle *harness.Bundle) findings {
+func (s Subject) unsoundBundle(bundle *harness.Bundle, unlisted func() []string) findings {
 	name := bundle.Name
 	listed := func(label finding.Text) finding.Place {
 		return JSONAt(s.Manifest.File, label, harness.BundlesPath(bundle.Index)...)
@@ -109,12 +113,14 @@ func (s Subject) unsoundBundle(bundle *harness.Bundle) findings {
 	switch {
 	case bundle.Package == nil:
 		message := finding.Say("The Harness loads every listed bundle at boot, and this one is not a dependency either.")
-		if meant := Closest(name, slices.Concat(s.UnlistedBundles(), s.Template())); meant != "" && s.Bundle(meant) == nil {
+		if meant := Closest(name, slices.Concat(unlisted(), s.Template())); meant != "" && s.Bundle(meant) == nil {
 			message = message.Then(finding.Say("Did you mean %s?", meant))
 		}
 		return findings{fault(finding.DependencyMissing, finding.Say("the bundle %s is not installed", name), message).
 			At(listed(finding.Say("not in this profile or in the Harness"))).
 			Try(finding.Say("Or keep the bundle and install it (uses the network):"), finding.Command(s.PluginCommand("add", name)...))}
+	case errors.Is(bundle.Package.File.Err, disk.ErrTooLarge):
+		return tooLarge(bundle.Package.File.Path)
 	case bundle.Package.Invalid || strings.HasPrefix(string(bundle.Package.File.Data), "\ufeff"):
 		return findings{fault(finding.BundleInvalid, finding.Say("the package.json of %s is not valid JSON", name),
 			finding.Say("The Harness reads it strictly, and refuses even a byte order mark.")).At(finding.InFile(bundle.Package.File.Path))}
@@ -128,6 +134,9 @@ func (s Subject) unsoundBundle(bundle *harness.Bundle) findings {
 			finding.Say("Its dsh.bundle.patch is a list, and this Harness takes only one file.")).At(JSONAt(bundle.Package.File, finding.Text{}, "dsh", "bundle", "patch"))}
 	}
 	layer := bundle.Layers[slices.IndexFunc(bundle.Layers, func(l *harness.Layer) bool { return !l.Sound() })]
+	if skipped := pastLimits(layer.YAML); skipped != nil {
+		return skipped
+	}
 	if layer.File.Err != nil && !layer.File.Missing() {
 		return unreadable(layer.File, finding.BundleInvalid)
 	}

@@ -19,8 +19,8 @@ func checkUserPatches(s Subject) (found findings) {
 				finding.Say("The Harness stops when it cannot read an overlay.")).At(finding.InFile(layer.File.Path)).Needing(finding.Manual))
 		case layer.File.Err != nil:
 			found = append(found, unreadable(layer.File, finding.PatchInvalid)...)
-		case layer.Syntax != nil && layer.Syntax.Limit:
-			found = append(found, notChecked(layer.File.Path, finding.Say("It is past the Doctor's limits: %s.", finding.Say(layer.Syntax.Reason)))...)
+		case pastLimits(layer.YAML) != nil:
+			found = append(found, pastLimits(layer.YAML)...)
 		default:
 			found = append(found, s.invalidPatch(layer))
 		}
@@ -83,12 +83,12 @@ func checkRowShapes(s Subject) (found findings) {
 			finding.RowInvalid, cause, message).Blaming("", id).At(NodeAt(spot.Layer, spot.Node, label))
 		found = append(found, BlameLayer(f, spot.Layer))
 	}
-	for _, item := range s.BadInserts {
+	for _, item := range untilFull(&found, s.BadInserts) {
 		insert := item.Node.Get("insert")
 		add(harness.Spot{Layer: item.Layer, Node: insert}, insert.Get("id").Str(), finding.Say("an insert is not a list"),
 			finding.Say("insert takes a list of rows, each starting with a dash."), finding.Say("%s, not a list", insert.Kind))
 	}
-	for _, row := range s.MalformedRows() {
+	for _, row := range untilFull(&found, s.MalformedRows()) {
 		add(row.Spot, row.ID(), finding.Say("a row does not name its plugin"),
 			finding.Say("An inserted row is a mapping with an id and a name. To change a row that exists, write its id without insert."), finding.Say("has no name"))
 	}
@@ -99,7 +99,7 @@ func checkSkippedEntries(s Subject) (found findings) {
 	if len(s.MissingCoreBundles()) > 0 {
 		return nil
 	}
-	for _, skip := range s.Skipped {
+	for _, skip := range untilFull(&found, s.Skipped) {
 		if skip.Layer.Bundle != nil || skip.Reason == harness.NoSuchRow && s.lacksLayers() {
 			continue
 		}

@@ -13,8 +13,12 @@ func usersKeys(row *harness.Row, match func(harness.Setting) bool) []harness.Set
 	if row == nil {
 		return nil
 	}
+	last := map[string]*yamlfile.Pair{}
+	for _, s := range row.Settings {
+		last[s.Key] = s.Pair
+	}
 	return slices.DeleteFunc(slices.Clone(row.Settings), func(s harness.Setting) bool {
-		return !s.Layer.Editable() || row.Last(s.Key).Pair != s.Pair || !match(s)
+		return !s.Layer.Editable() || last[s.Key] != s.Pair || !match(s)
 	})
 }
 
@@ -34,12 +38,13 @@ func StrayKeys(row *harness.Row) []harness.Setting {
 
 // checkStrayKeys warns only of a key that some config of the row has. Tools keep notes of their own in rows.
 func checkStrayKeys(s Subject) (found findings) {
-	for _, row := range s.Rows() {
+	for _, row := range untilFull(&found, s.Rows()) {
 		if last := len(row.Settings) - 1; last < 0 || !row.Settings[last].Layer.Editable() {
 			continue
 		}
-		for _, stray := range StrayKeys(row) {
-			if slices.ContainsFunc(row.History("config"), func(config harness.Setting) bool { return config.Value.Get(stray.Key) != nil }) && s.Row(row.ID()) == row {
+		configs := row.History("config")
+		for _, stray := range untilFull(&found, StrayKeys(row)) {
+			if slices.ContainsFunc(configs, func(config harness.Setting) bool { return config.Value.Get(stray.Key) != nil }) && s.Row(row.ID()) == row {
 				found = append(found, finding.New(finding.KeyMisplaced, finding.Say("Your %s for row %q has no effect", stray.Key, row.ID()),
 					finding.Say("It stands beside config, and belongs under it.")).Blaming("", row.ID()).
 					At(finding.Span(stray.Layer.File.Path, stray.Layer.File.Data, stray.KeyStart, stray.KeyEnd, finding.Say("ignored here"))))

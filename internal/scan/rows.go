@@ -10,7 +10,7 @@ import (
 
 func checkRowNames(s Subject) (found findings) {
 	var absent []string
-	for _, row := range s.Rows() {
+	for _, row := range untilFull(&found, s.Rows()) {
 		if row.Name() == "" || s.State(row) != harness.On {
 			continue
 		}

@@ -197,7 +197,7 @@ func (r *Result) check(s Subject, check check) {
 	if r.skips(check.name, s.Name, check.needs(s)) {
 		return
 	}
-	found := check.run(s)
+	found := cutShort(s, check.name, check.run(s))
 	if s.Checkout != nil {
 		// Git keeps no private mode, and a key has no place in a repository.
 		found = slices.DeleteFunc(found, func(f finding.Finding) bool {

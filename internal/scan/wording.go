@@ -57,6 +57,9 @@ func RowAt(row *harness.Row, key string, label finding.Text) finding.Place {
 
 // JSONAt points at a value in a JSON file, or else at the file.
 func JSONAt(file harness.File, label finding.Text, path ...any) finding.Place {
+	if len(file.Data) > maxQuotedJSON {
+		return finding.InFile(file.Path)
+	}
 	if start, end, ok := jsonfile.Span(file.Data, path...); ok {
 		return finding.Span(file.Path, file.Data, start, end, label)
 	}
@@ -73,7 +76,7 @@ func unreadable(file harness.File, code finding.Code) findings {
 	name, place := filepath.Base(file.Path), finding.InFile(file.Path)
 	switch {
 	case errors.Is(file.Err, disk.ErrTooLarge):
-		return notChecked(file.Path, finding.Say("It is larger than the Doctor's limit for such a file."))
+		return tooLarge(file.Path)
 	case errors.Is(file.Err, fs.ErrPermission):
 		return findings{noAccess(file.Path, finding.Say("%s cannot be read", name))}
 	}
@@ -94,10 +97,6 @@ func IsEmptyFolder(path string) bool {
 	}
 	entries, err := os.ReadDir(path)
 	return err == nil && len(entries) == 0
-}
-
-func notChecked(path string, why finding.Text) findings {
-	return findings{finding.New(finding.NotChecked, finding.Say("%s was not checked", filepath.Base(path)), why).At(finding.InFile(path))}
 }
 
 // Closest returns the candidate that name is most likely a slip for, or "".

@@ -8,7 +8,9 @@ import (
 )
 
 func readTable(store harness.Store, data []byte) (document, table object) {
-	_ = json.Unmarshal(data, &document) // a store that cannot be read has no records
+	if !TooManyValues(data) {
+		_ = json.Unmarshal(data, &document) // a store that cannot be read has no records
+	}
 	table, _ = field(document, "tables", store.Table).(object)
 	return document, table
 }

@@ -25,6 +25,14 @@ type Damage struct {
 	Lossless bool
 }
 
+// maxValues bounds the memory of a store once decoded, which can be a hundred times its size.
+const maxValues = 3_000_000
+
+// TooManyValues reports whether a store is past the Doctor's limit. It counts punctuation, within text too.
+func TooManyValues(data []byte) bool {
+	return bytes.Count(data, []byte(","))+bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxValues
+}
+
 // Inspect returns nil for a store that the Harness opens.
 func Inspect(store harness.Store, data []byte) *Damage {
 	var document object
