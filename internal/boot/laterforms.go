@@ -33,14 +33,15 @@ func listedFailures(lines []string) (rows []rowFailure) {
 		if !listing {
 			continue
 		}
+		ahead := lines[i+1 : min(i+1+maxMessageLines, len(lines))]
 		if match := laterPatterns().entry.FindStringSubmatch(line); match != nil {
-			add(match[1], match[2], match[3], lines[i+1:])
-		} else if name, found := strings.CutPrefix(line, "    Package: "); found && i+1 < len(lines) {
-			details := lines[i+2:]
+			add(match[1], match[2], match[3], ahead)
+		} else if name, found := strings.CutPrefix(line, "    Package: "); found && len(ahead) > 0 {
+			details := ahead[1:]
 			if end := slices.IndexFunc(details, func(line string) bool { return !strings.HasPrefix(line, "    ") }); end >= 0 {
 				details = details[:end]
 			}
-			add(strings.TrimSuffix(strings.TrimSpace(lines[i-1]), " (required)"), name, strings.TrimSpace(lines[i+1]), details)
+			add(strings.TrimSuffix(strings.TrimSpace(lines[i-1]), " (required)"), name, strings.TrimSpace(ahead[0]), details)
 		}
 	}
 	return rows

@@ -71,13 +71,15 @@ func readCrash(output string) crash {
 	return c
 }
 
+const maxMessageLines = 12
+
 // message is an error's first line and those that continue it, up to its stack or the first line that it quotes from a file.
 func message(first string, following []string) string {
-	const maxLines, maxWidth = 12, 500
+	const maxWidth = 500
 	kept := []string{first}
 	for _, line := range following {
 		trimmed := strings.TrimSpace(line)
-		if len(kept) == maxLines || trimmed == "" || strings.HasPrefix(trimmed, "at ") || patterns().errorLine.MatchString(line) || patterns().quotedLine.MatchString(line) {
+		if len(kept) == maxMessageLines || trimmed == "" || strings.HasPrefix(trimmed, "at ") || patterns().errorLine.MatchString(line) || patterns().quotedLine.MatchString(line) {
 			break
 		}
 		kept = append(kept, trimmed)

@@ -39,7 +39,19 @@ func TestReadCrash(t *testing.T) {
 func FuzzReadCrash(f *testing.F) {
 	f.Add(chain + "failed to apply loader entry a (b): c\n")
 	f.Add("^\n\nNode.js v1")
+	f.Add("dsh: 2 entries did not activate\na (b): failed to import: Error: c\n  d (required)\n    Package: e\n    TypeError: f\n    g\n")
+	f.Add("dsh: skipping profile bundle \"a\": Error: b\ndsh web: http://127.0.0.1:1/?token=c\n")
 	f.Fuzz(func(t *testing.T, output string) {
+		for _, row := range readCrash(output).rows {
+			if strings.Count(row.detail, "\n") > 12 || len(row.detail) > 12*510 {
+				t.Errorf("row %q has %d bytes of evidence", row.id, len(row.detail))
+			}
+		}
+		for _, left := range readLeftOut(output) {
+			if (left.bundle == "") == (left.row == "") {
+				t.Errorf("%+v is not one bundle or one row", left)
+			}
+		}
 		if lines := strings.Count(readCrash(output).headline+lastWords(output), "\n"); lines > 14 {
 			t.Errorf("%d lines of evidence", lines)
 		}

@@ -102,7 +102,7 @@ func (s *shadow) placeData() error {
 		switch {
 		case source == "" || s.real.Draft.Removes(source):
 		case place == harness.CredentialsPlace:
-			err = link(source, target)
+			err = linkUnlessPipe(source, target)
 		case place == harness.SessionsPlace:
 			err = s.placeSessions(source, target)
 		case place == harness.StoragesPlace:
@@ -158,6 +158,7 @@ func (s *shadow) mirror(dir string, depth int) error {
 			continue
 		case name == harness.ModulesName:
 			err = s.linkModules(path)
+		case info.IsDir() && disk.IsLink(entry.Type()) && leadsBack(path):
 		case info.IsDir() && depth < maxMirrorDepth && s.files < maxMirroredFiles:
 			s.files++
 			err = s.mirror(path, depth+1)
@@ -175,6 +176,12 @@ func (s *shadow) mirror(dir string, depth int) error {
 	return nil
 }
 
+// leadsBack reports whether a link points at a folder that holds it. Copies of that would use up the limits.
+func leadsBack(link string) bool {
+	_, inside := harness.Within(harness.RealPath(link), harness.RealPath(filepath.Dir(link)))
+	return inside
+}
+
 // copyFile copies a file as the draft has it. One that cannot be read is linked, so that the Harness meets the same error.
 func (s *shadow) copyFile(source, target string) error {
 	s.handled[source] = true
@@ -183,7 +190,7 @@ func (s *shadow) copyFile(source, target string) error {
 	case file.Missing():
 		return nil
 	case file.Err != nil:
-		return link(source, target)
+		return linkUnlessPipe(source, target)
 	}
 	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(source); err == nil {
@@ -197,6 +204,14 @@ func writeFile(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	return os.WriteFile(path, data, mode)
+}
+
+// linkUnlessPipe puts a folder for a pipe. The Harness fails on that at once, where it would wait for a writer.
+func linkUnlessPipe(source, target string) error {
+	if info, err := os.Stat(source); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		return os.MkdirAll(target, 0o700)
+	}
+	return link(source, target)
 }
 
 func link(source, target string) error {

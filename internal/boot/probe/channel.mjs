@@ -40,17 +40,30 @@ export function obeyStop() {
   return () => clearInterval(poll)
 }
 
+// The Doctor reads an event only if its line is of a sane length.
+export const MAX_TEXT = 16_384
+// A plugin may throw and survive for days. Past this many errors only the last is told, at the exit.
+const MAX_THROWN = 20
+
 let listening = false
 
 /** Has the Doctor told what ends this process. It only listens: the process ends as it would have. */
 export function tellOfDeath() {
   if (listening) return
   listening = true
+  let count = 0
+  let stack = ''
   /** @param {unknown} error */
-  const thrown = (error) => tell('thrown', { stack: (error instanceof Error ? String(error.stack) : typeof error === 'string' ? error : '').slice(0, 16_384) })
+  const thrown = (error) => {
+    stack = (error instanceof Error ? String(error.stack) : typeof error === 'string' ? error : '').slice(0, MAX_TEXT)
+    if (++count <= MAX_THROWN) tell('thrown', { stack })
+  }
   process.on('uncaughtExceptionMonitor', thrown)
   // A first listener would keep a rejection from being fatal. Beside the Harness's own, it changes nothing.
   if (process.listenerCount('unhandledRejection') > 0) process.prependListener('unhandledRejection', thrown)
   // Exit handlers run inside process.exit, so this stack shows who called it.
-  process.on('exit', () => tell('exit', { stack: new Error().stack }))
+  process.on('exit', () => {
+    if (count > MAX_THROWN) tell('thrown', { stack })
+    tell('exit', { stack: new Error().stack })
+  })
 }

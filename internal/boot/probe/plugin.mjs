@@ -1,6 +1,6 @@
 // A plugin that reports how the start of its own Harness goes.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { obeyStop, orders, tell, tellOfDeath } from './channel.mjs'
+import { MAX_TEXT, obeyStop, orders, tell, tellOfDeath } from './channel.mjs'
 import { askModel } from './model.mjs'
 
 /**
@@ -48,7 +48,7 @@ async function importErrors(loader) {
     try {
       if (!fiber) await parent.tree.import(options.name)
     } catch (error) {
-      errors[options.id] = error instanceof Error ? error.message : String(error)
+      errors[options.id] = (error instanceof Error ? String(error.message) : String(error)).slice(0, MAX_TEXT)
     }
   }
   return errors
