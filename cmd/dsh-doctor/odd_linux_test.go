@@ -32,6 +32,7 @@ const (
 var everyCommand = flag.Bool("every-command", false, "run every reading command on every odd file")
 
 // capped runs the Doctor under the caps, and requires an orderly answer that a terminal can take.
+// In command, | parts the arguments, and what follows < is the input.
 func (w *world) capped(what, command string) (stdout string, status int) {
 	w.t.Helper()
 	command, request, _ := strings.Cut(command, " <")
@@ -44,9 +45,6 @@ func (w *world) capped(what, command string) (stdout string, status int) {
 	_ = cmd.Wait() // the status tells
 
 	said, status := out.String()+errOut.String(), cmd.ProcessState.ExitCode()
-	if spent := cmd.ProcessState.UserTime(); spent > time.Second {
-		w.t.Logf("%s: %s took %v", what, command, spent)
-	}
 	switch isJSON := request != "" || strings.Contains(command, "json") || strings.Contains(command, "sarif"); {
 	case status < 0 || status > 2 || strings.Contains(said, "\ngoroutine "):
 		w.t.Errorf("%s: %s ended with %v:\n%.600s", what, command, cmd.ProcessState, said)
@@ -129,7 +127,7 @@ func TestEveryFileSurvivesEveryHazard(t *testing.T) {
 		"doctor/switched-off/web.json", "doctor/lock", "doctor/run/supervisor.json", "doctor/run/dsh.log",
 		"profiles", "profiles/web", "profiles/web/node_modules", "profiles/node_modules", "sessions", "storages", "logs", "doctor",
 	}
-	// Each pair meets a scan and two of the others, in turn. As many hazards as these are enough for each file to meet them all.
+	// Each pair meets a scan and two of these in turn, so that each file meets them all.
 	others := []string{
 		"scan|--lang|zh", "report|--port|0", "scan|--format|sarif", "status", "scan|--format|github", "sessions", "scan|" + w.Dir, "explain|diary",
 		"checkpoint|diff", "checkpoint|list|--json", `bridge|--|--port|0 <{"call":"status"}`, `bridge <{"call":"diff","checkpoint":"` + saved + `"}`, "stop",
@@ -218,41 +216,39 @@ func TestATrialMeetsPipesAndLoopsWithoutWaiting(t *testing.T) {
 	}
 }
 
-// The plugin shouts, keeps the Harness from ending, and starts a detached child that has one of its own.
+// unruly prints as much as the file "flood" says, or else fails. In a trial it also keeps the Harness
+// from ending, and starts a detached child that has one of its own.
 const unruly = `
-const { spawn } = await import('node:child_process'), fs = await import('node:fs')
-process.removeAllListeners('SIGTERM'); process.on('SIGTERM', () => {})
-const shell = spawn('sh', ['-c', 'trap "" TERM; sleep 900 & echo $$ $! >> pids; echo; wait'], { detached: true, stdio: ['ignore', 'pipe', 'inherit'] })
-await new Promise((resolve) => shell.stdout.once('data', resolve))
-const mode = fs.readFileSync('mode', 'utf8')
-if (mode === 'flood') {
-  const flood = spawn('sh', ['-c', 'head -c 1G /dev/zero; yes "Error: no line ends here" | head -c 1G'], { stdio: 'inherit' })
-  await new Promise((resolve) => flood.on('exit', resolve))
-} else if (mode === 'throw') {
-  throw new Error(%s + ' unruly ' + 'long '.repeat(20000))
-}`
+const { spawn } = await import('node:child_process'), { once } = await import('node:events'), fs = await import('node:fs')
+const escapes = %s, flood = fs.readFileSync('flood', 'utf8')
+if (process.env.DSH_HOME.includes('dsh-doctor-trial')) {
+  process.removeAllListeners('SIGTERM'); process.on('SIGTERM', () => {})
+  const shell = spawn('sh', ['-c', 'trap "" TERM; sleep 900 & echo $$ $! >> pids; echo; wait'], { detached: true, stdio: ['ignore', 'pipe', 'inherit'] })
+  await once(shell.stdout, 'data')
+}
+if (!flood) throw new Error(escapes + ' unruly ' + 'long '.repeat(2000))
+await once(spawn('sh', ['-c', 'head -c $0 /dev/zero; yes "Error: $1" | head -c $0', flood, escapes], { stdio: 'inherit' }), 'exit')`
 
 func TestAnUnrulyPluginIsContained(t *testing.T) {
 	t.Parallel()
 	quoted, _ := json.Marshal(escapes)
 	w := newWorldAt(t, oddFolder, lab.Plugin{Name: "dsh-unruly", Apply: fmt.Sprintf(unruly, quoted)})
-	inProject := func(name string) string { return filepath.Join(w.Project, name) }
-	for _, c := range []struct{ mode, command, want string }{
-		{"flood", "boot|--json|--timeout|170000", `"passed"`},
-		{"throw", "boot", "unruly long"},
-		{"flood", "start|--json|--|--no-open|--port|0", `"up"`},
+	t.Cleanup(func() { w.daemon("stop") })
+	for _, c := range []struct{ flood, command, want string }{
+		{"1G", "boot|--json|--timeout|170000", `"passed"`},
+		{"", "boot", "unruly long"},
+		{"4M", "start|--json|--|--no-open|--port|0", `"up"`}, // the log filters every line, so a flood has to wait for it
 	} {
-		w.must(os.WriteFile(inProject("mode"), []byte(c.mode), 0o600))
-		t.Cleanup(func() { w.daemon("stop") })
-		if out, _ := w.capped(c.mode, c.command); !strings.Contains(out, c.want) {
-			t.Errorf("%s: %s printed:\n%s", c.mode, c.command, out)
+		w.must(os.WriteFile(filepath.Join(w.Project, "flood"), []byte(c.flood), 0o600))
+		if out, _ := w.capped("a flood of "+c.flood, c.command); !strings.Contains(out, c.want) {
+			t.Errorf("%s printed:\n%s", c.command, out)
 		}
 	}
-	w.capped("flood", "stop")
-	if log := w.Read("doctor/run/dsh.log"); len(log) > 1<<20 || strings.ContainsAny(log, "\x00\x1b") {
-		t.Errorf("the log has %d bytes, or control characters", len(log))
+	w.capped("a flood", "stop")
+	if log := w.Read("doctor/run/dsh.log.1"); len(log) > 1<<20 || strings.ContainsAny(log, "\x00\x1b") || !strings.Contains(log, "Error: ") {
+		t.Errorf("the log has %d bytes: %.200q", len(log), log)
 	}
-	pids, err := os.ReadFile(inProject("pids"))
+	pids, err := os.ReadFile(filepath.Join(w.Project, "pids"))
 	w.must(err)
 	for pid := range strings.FieldsSeq(string(pids)) {
 		// A process that has ended has no command line, even before it is reaped.

@@ -83,7 +83,7 @@ func checkStorages(s Subject) (found findings) {
 			continue
 		}
 		if storage.TooManyValues(file.Data) {
-			found = append(found, pastLimit(path, yamlfile.ReasonTooManyValues)...)
+			found = append(found, pastLimit(path, finding.Say("the store holds too many values"))...)
 			continue
 		}
 		damage := storage.Inspect(store, file.Data)

@@ -24,8 +24,8 @@ func tooLarge(path string) findings {
 	return notChecked(path, finding.Say("It is larger than the Doctor's limit for such a file."))
 }
 
-func pastLimit(path, reason string) findings {
-	return notChecked(path, finding.Say("It is past the Doctor's limits: %s.", finding.Say(reason)))
+func pastLimit(path string, reason finding.Text) findings {
+	return notChecked(path, finding.Say("It is past the Doctor's limits: %s.", reason))
 }
 
 // pastLimits is nil unless the Doctor gave up on a file that the Harness may well accept.
@@ -34,7 +34,7 @@ func pastLimits(parsed harness.YAML) findings {
 	case errors.Is(parsed.File.Err, disk.ErrTooLarge):
 		return tooLarge(parsed.File.Path)
 	case parsed.Syntax != nil && parsed.Syntax.Limit:
-		return pastLimit(parsed.File.Path, parsed.Syntax.Reason)
+		return pastLimit(parsed.File.Path, finding.Say(parsed.Syntax.Reason))
 	}
 	return nil
 }
