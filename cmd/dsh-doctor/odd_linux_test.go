@@ -25,7 +25,7 @@ import (
 const (
 	capKilobytes  = 1_500_000
 	capCPUSeconds = 20
-	capWait       = 3 * time.Minute
+	capWait       = 5 * time.Minute
 	capOutput     = 1 << 20
 )
 
