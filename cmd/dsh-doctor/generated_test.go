@@ -17,7 +17,7 @@ import (
 
 var (
 	homeCount = flag.Uint64("homes", 2, "how many homes to generate")
-	firstHome = flag.Uint64("first-home", 1, "the seed of the first generated home")
+	firstHome = flag.Uint64("first-home", 6, "the seed of the first generated home; 7 has a manifest in GBK")
 )
 
 const oddFolder = "张 三's (work) & 100%"

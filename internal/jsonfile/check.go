@@ -5,6 +5,7 @@ package jsonfile
 import (
 	"bytes"
 	"encoding/json"
+	"unicode/utf8"
 
 	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/textenc"
@@ -32,11 +33,15 @@ func Check(src []byte) *SyntaxError {
 }
 
 // Mend repairs src if that loses nothing but comments and takes no guess.
-// Each of fixes comes from a fixed set. A valid file is returned as it is.
+// Each of fixes comes from a fixed set. A valid file in UTF-8 is returned as it is.
 func Mend(src []byte) (out []byte, fixes []string, ok bool) {
 	r := reader{src: src}
 	if text, ok := textenc.FromUTF16(src); ok {
 		r.src, r.fixes = text, []string{savedAsUTF16.fix}
+	} else if !utf8.Valid(src) {
+		if text := textenc.FromGBK(string(src)); utf8.ValidString(text) {
+			r.src, r.fixes = []byte(text), []string{savedAsGBK.fix}
+		}
 	}
 	if r.read(); r.halted {
 		return nil, nil, false
@@ -45,11 +50,13 @@ func Mend(src []byte) (out []byte, fixes []string, ok bool) {
 }
 
 // Prefix recovers a document that is cut off or ends in garbage: it keeps all up to the last
-// complete value before the first fault, and closes what is open there. A valid file is returned as it is.
+// complete value before the first fault, and closes what is open there. Bytes that are not UTF-8
+// become U+FFFD, and a valid file is otherwise returned as it is.
 func Prefix(src []byte) (out []byte, ok bool) {
 	if text, ok := textenc.FromUTF16(src); ok {
 		src = text
 	}
+	src = bytes.ToValidUTF8(src, []byte("\uFFFD"))
 	r := reader{src: bytes.TrimPrefix(src, []byte("\uFEFF")), strict: true}
 	if r.read(); !r.halted {
 		return r.out, true

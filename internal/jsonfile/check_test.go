@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 )
@@ -94,6 +95,13 @@ func TestMendUndoesSlips(t *testing.T) {
 	})
 }
 
+func TestMendConvertsGBK(t *testing.T) {
+	// The second character ends in the byte of a backslash.
+	if out, fixes, ok := Mend([]byte("{\"a\": \"\xd5\xc5\xd5\x5c\"}")); !ok || len(fixes) != 1 || string(out) != `{"a": "张誠"}` {
+		t.Errorf("got %q, %q", out, fixes)
+	}
+}
+
 func TestAnyInputGivesValidOutputOrARefusal(t *testing.T) {
 	pieces := strings.Split("{|}|[|]|,|:|\"|\"a\"|\"a\":|'|“|”|，|\\|\\u00e9|C:\\|1|-|e|true|//|/*|*/|```| |\n|\r|\x00|\xff|\uFEFF", "|")
 	rapid.Check(t, func(t *rapid.T) {
@@ -105,7 +113,7 @@ func TestAnyInputGivesValidOutputOrARefusal(t *testing.T) {
 			if err := Check(src); (err == nil) != json.Valid(src) || err != nil && err.Offset+err.Length > len(src) {
 				t.Fatalf("Check(%q) = %#v", src, err)
 			}
-			if out, fixes, ok := Mend(src); ok && !json.Valid(out) || json.Valid(src) != (ok && len(fixes) == 0) {
+			if out, fixes, ok := Mend(src); ok && !json.Valid(out) || utf8.Valid(src) && json.Valid(src) != (ok && len(fixes) == 0) {
 				t.Fatalf("Mend(%q) = %q, %q", src, out, fixes)
 			}
 			if out, ok := Prefix(src); ok && !json.Valid(out) {

@@ -5,6 +5,7 @@ type fault struct{ reason, fix string }
 
 var (
 	byteOrderMark   = fault{"the file starts with a byte order mark", "removed the byte order mark"}
+	savedAsGBK      = fault{"the file is saved as GBK", "converted the file from GBK to UTF-8"}
 	savedAsUTF16    = fault{"the file is saved as UTF-16", "converted the file from UTF-16 to UTF-8"}
 	zeroPadding     = fault{"the file is padded with zero bytes", "removed the zero bytes"}
 	markdownFence   = fault{"the file holds a Markdown code fence", "removed the Markdown code fence"}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"testing"
+	"unicode/utf8"
 )
 
 func decoded(src []byte) (value any) {
@@ -31,7 +32,7 @@ func FuzzMendAndEdit(f *testing.F) {
 			t.Fatalf("Prefix gave %q", prefix)
 		}
 		mended, _, ok := Mend(src)
-		if ok && !json.Valid(mended) || json.Valid(src) && !bytes.Equal(mended, src) {
+		if ok && !json.Valid(mended) || json.Valid(src) && utf8.Valid(src) && !bytes.Equal(mended, src) {
 			t.Fatalf("Mend gave %q", mended)
 		}
 		want, isObject := decoded(mended).(map[string]any)

@@ -7,6 +7,8 @@ var zhJSONFile = []entry{
 	{"the JSON is nested more than 10000 levels deep", "JSON 的嵌套超过了 10000 层"},
 	{"the file starts with a byte order mark", "文件以字节顺序标记（BOM）开头"},
 	{"removed the byte order mark", "删除字节顺序标记（BOM）"},
+	{"the file is saved as GBK", "文件被保存成了 GBK 编码"},
+	{"converted the file from GBK to UTF-8", "将文件从 GBK 转换为 UTF-8 编码"},
 	{"the file is saved as UTF-16", "文件被保存成了 UTF-16 编码"},
 	{"converted the file from UTF-16 to UTF-8", "将文件从 UTF-16 转换为 UTF-8 编码"},
 	{"the file is padded with zero bytes", "文件被零字节填充"},

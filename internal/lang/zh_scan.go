@@ -5,6 +5,8 @@ func init() { tables = append(tables, zhScan) }
 var zhScan = []entry{
 	{"Profile %q may have more faults than are shown", "Profile %q 的问题可能不止所显示的这些"},
 	{"the store holds too many values", "存储文件中的值过多"},
+	{"its package.json is not saved as UTF-8", "它的 package.json 未以 UTF-8 编码保存"},
+	{"Node.js then imports no plugin for this profile. Editors on Windows do this when they save as ANSI or GBK.", "这会导致 Node.js 无法为此 Profile 导入任何插件。Windows 上的编辑器以 ANSI 或 GBK 保存时就会这样。"},
 	{"The check %s stops after %d findings. Put these right, and scan again.", "检查项 %s 在发现 %d 个问题后即停止。请先处理这些问题，再重新扫描。"},
 	{"This often follows a run with sudo or as administrator. No plugin is at fault.", "这通常是用 sudo 或管理员身份运行后造成的，与插件无关。"},
 	{"Give your account ownership of it, with permission to read and write.", "请让你的账户成为它的所有者，并具有读写权限。"},

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
@@ -21,6 +22,10 @@ func checkManifest(s Subject) findings {
 			At(finding.Span(m.File.Path, m.File.Data, m.Syntax.Offset, m.Syntax.Offset+m.Syntax.Length, finding.Say(m.Syntax.Reason)))
 		_, _, mendable := jsonfile.Mend(m.File.Data)
 		return findings{s.automaticIf(mendable, f)}
+	case !utf8.Valid(m.File.Data):
+		_, fixes, _ := jsonfile.Mend(m.File.Data)
+		return findings{s.automaticIf(len(fixes) > 0, finding.New(finding.ManifestInvalid, s.CannotStart(finding.Say("its package.json is not saved as UTF-8")),
+			finding.Say("Node.js then imports no plugin for this profile. Editors on Windows do this when they save as ANSI or GBK.")).At(finding.InFile(m.File.Path)))}
 	case m.Invalid:
 		return findings{s.automaticIf(false, finding.New(finding.ManifestInvalid, s.CannotStart(finding.Say("its package.json holds no JSON object")),
 			finding.Say("The Harness reads its list of bundles from this file.")).At(JSONAt(m.File, finding.Say("not an object"))))}

@@ -1,4 +1,4 @@
-// Package textenc recognises and decodes the UTF-16 that Windows tools save in place of UTF-8.
+// Package textenc recognises and decodes the UTF-16 and GBK that Windows tools save in place of UTF-8.
 package textenc
 
 import (

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -91,21 +90,6 @@ func utf16RunLength(text string, order unicode.Endianness) int {
 		}
 	}
 	return len(text)
-}
-
-// decodeGBK converts the lines that are GBK and not UTF-8.
-func decodeGBK(text string) string {
-	lines := splitLines(text)
-	decoder := simplifiedchinese.GB18030.NewDecoder()
-	for i, line := range lines {
-		if utf8.ValidString(line) {
-			continue
-		}
-		if decoded, err := decoder.String(line); err == nil && !strings.ContainsRune(decoded, utf8.RuneError) {
-			lines[i] = decoded
-		}
-	}
-	return strings.Join(lines, "")
 }
 
 // isText allows a few stray control characters, and the colour codes of a pasted log.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"dsh-doctor/internal/textenc"
 )
 
 // What Mend reports having done.
@@ -143,7 +145,7 @@ func (m *mender) mend(text string) (out string, ok bool) {
 		return out, ok
 	}
 	m.fixes = slices.Concat(decoded, []string{FixGBK})
-	return attempt(decodeGBK(text))
+	return attempt(textenc.FromGBK(text))
 }
 
 // repair works on one top-level entry at a time, so that a fault hides no other

@@ -3,6 +3,8 @@ package yamlfile
 import (
 	"slices"
 	"strings"
+
+	"dsh-doctor/internal/textenc"
 )
 
 // Salvage mends what Mend can, and turns the lines that are still broken into
@@ -20,7 +22,7 @@ func Salvage(src []byte, d Dialect, root Kind, note string) (out []byte, setAsid
 		return nil, nil, false
 	}
 	lines := m.repair(text)
-	if converted := decodeGBK(text); converted != text {
+	if converted := textenc.FromGBK(text); converted != text {
 		if other := m.repair(converted); len(asideNumbers(other)) < len(asideNumbers(lines)) {
 			lines = other
 		}
