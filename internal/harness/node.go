@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -26,7 +27,10 @@ func findNode() *Node {
 		return &Node{Version: func() string { return "" }}
 	}
 	node := &Node{Path: path, Version: sync.OnceValue(func() string { return nodeVersion(path) })}
-	go node.Version()
+	// Windows makes a process suspended, and it stays so if a quick command exits at that moment.
+	if runtime.GOOS != "windows" {
+		go node.Version()
+	}
 	return node
 }
 
