@@ -9,9 +9,9 @@ const args = process.argv.slice(2)
 const binary = findBinary()
 
 function language() {
-  const { DSH_DOCTOR_LANG, LC_ALL, LC_MESSAGES, LANG } = process.env
+  const { DSH_DOCTOR_LANG, LANGUAGE, LC_ALL, LC_MESSAGES, LANG } = process.env
   const flag = /(?:^| )--lang[ =](\S+)/.exec(args.join(' '))?.[1]
-  return /^zh/i.test(flag || DSH_DOCTOR_LANG || LC_ALL || LC_MESSAGES || LANG || Intl.DateTimeFormat().resolvedOptions().locale) ? 'zh' : 'en'
+  return /^zh/i.test(flag || DSH_DOCTOR_LANG || LANGUAGE || LC_ALL || LC_MESSAGES || LANG || Intl.DateTimeFormat().resolvedOptions().locale) ? 'zh' : 'en'
 }
 
 /** @param {import('./binary.cjs').Text} problem */
@@ -23,7 +23,7 @@ function refuse(problem) {
     zh: `请把 ${tarball} 放在 dsh-doctor 压缩包旁边，然后重新安装。在 Harness profile 中，请同时添加这两个文件。`,
   }[lang]
   const error = advice ? `${problem[lang]}\n${advice}` : problem[lang]
-  if (args.includes('--json')) console.log(JSON.stringify({ error, exitCode: EXIT_CANNOT_RUN }))
+  if (args.includes('--json')) console.log(JSON.stringify({ formatVersion: 1, error, exitCode: EXIT_CANNOT_RUN }))
   else console.error(`dsh-doctor: ${error}`)
   process.exitCode = EXIT_CANNOT_RUN
 }

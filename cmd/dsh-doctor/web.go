@@ -10,6 +10,7 @@ import (
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/lang"
 	"dsh-doctor/internal/recover"
+	"dsh-doctor/internal/report"
 	"dsh-doctor/internal/web"
 )
 
@@ -35,7 +36,7 @@ func (a *app) uiCommand() *cobra.Command {
 			}
 			defer rescue.Close()
 			if a.json {
-				err = json.NewEncoder(os.Stdout).Encode(map[string]string{"url": rescue.URL})
+				err = json.NewEncoder(os.Stdout).Encode(map[string]any{"formatVersion": report.FormatVersion, "url": rescue.URL})
 			} else {
 				a.stdout.Address(finding.Say("Open this address in your browser. It works until you press Ctrl-C, and is for you alone:"), rescue.URL)
 			}

@@ -32,6 +32,8 @@ type Setup struct {
 	Checkout *Checkout
 	// CacheDir keeps verdicts on session logs. Empty means no cache.
 	CacheDir string
+	// SkipBusyLogs leaves out the session logs that are being written, which would have to be read anew each time.
+	SkipBusyLogs bool
 	// ReadProgress, unless nil, hears how much of the session logs has been read.
 	ReadProgress func(done, total int64)
 }

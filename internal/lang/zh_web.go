@@ -3,7 +3,9 @@ package lang
 func init() { tables = append(tables, zhWeb) }
 
 var zhWeb = []entry{
-	{"Enter a valid key in Settings, Models, and send your prompt again.", "请在“设置 → 模型”中输入有效的密钥，然后重新发送消息。"},
+	{"You chose to switch off %s", "你选择停用 %s"},
+	{"A Harness is running on this home (pid %d). Stop it, and then start it from here.", "此主目录上已有 Harness 在运行（pid %d）。请先停止它，再从这里启动。"},
+	{"Enter a valid key in Settings, Models, and send your prompt again.", "请在「设置」>「模型」中输入有效的密钥，然后重新发送消息。"},
 	{"Reload the Harness's page to see the plugins that were switched on or off.", "请刷新 Harness 页面，让插件的启用或停用生效。"},
 	{"The Doctor does not know this request. Reload the page.", "Doctor 无法识别此请求。请刷新页面。"},
 	{"Saved as healthy checkpoint %s.", "已保存为健康检查点 %s。"},

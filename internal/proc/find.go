@@ -32,6 +32,17 @@ func Listener(port int) (Process, bool) {
 	return Process{}, false
 }
 
+// PortOf is the first TCP port on which a process listens, or 0.
+func PortOf(pid int) int {
+	sockets, _ := net.ConnectionsPidWithoutUids("tcp", int32(pid))
+	for _, socket := range sockets {
+		if socket.Status == "LISTEN" {
+			return int(socket.Laddr.Port)
+		}
+	}
+	return 0
+}
+
 // Find lists the live processes, other than ours, whose command line matches.
 func Find(match func(args []string) bool) []Process {
 	var found []Process

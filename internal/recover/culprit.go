@@ -7,7 +7,7 @@ import (
 	"dsh-doctor/internal/harness"
 )
 
-// RemoveCulprit switches off a plugin that crashes the Harness later than any trial would show, if the Harness boots without it.
+// RemoveCulprit switches off a plugin whose fault no trial would show, such as a late crash, if the Harness boots without it.
 func RemoveCulprit(ctx context.Context, setup harness.Setup, profile string, crash finding.Finding, options Options) (*Outcome, error) {
 	return execute(ctx, setup, profile, options, func(r *run, ctx context.Context) (bool, error) {
 		var actions []*Action

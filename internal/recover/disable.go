@@ -63,9 +63,14 @@ func rowOf(s scan.Subject, f finding.Finding) *harness.Row {
 	return nil
 }
 
+// MaySwitchOff is false for the Harness's rows, the Doctor's own, and those of a --patch file.
+func MaySwitchOff(row *harness.Row) bool {
+	return !row.Layer.Shipped() && row.Plugin() != ownPackage && row.Layer.Kind != harness.OverlayLayer
+}
+
 func disablePlugin(s scan.Subject, f finding.Finding) []*Action {
 	row := rowOf(s, f)
-	if row == nil || row.Layer.Shipped() || row.Plugin() == ownPackage || row.Layer.Kind == harness.OverlayLayer {
+	if row == nil || !MaySwitchOff(row) {
 		return nil
 	}
 	e := newEdit(s, ChangeOne, "disable-plugin")

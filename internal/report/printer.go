@@ -49,8 +49,8 @@ func NewPrinter(out io.Writer, filter *redact.Filter) *Printer {
 	return p
 }
 
-// formatVersion marks the JSON that commands print. Adding a key does not raise it.
-const formatVersion = 1
+// FormatVersion marks the JSON that commands print. Adding a key does not raise it.
+const FormatVersion = 1
 
 // JSON prints one value.
 func (p *Printer) JSON(value any) error {
@@ -78,7 +78,7 @@ func versioned(value any) ([]byte, error) {
 			return encoded, nil
 		}
 	}
-	opening := fmt.Appendf(nil, `{"formatVersion":%d`, formatVersion)
+	opening := fmt.Appendf(nil, `{"formatVersion":%d`, FormatVersion)
 	if encoded[1] != '}' {
 		opening = append(opening, ',')
 	}

@@ -47,7 +47,7 @@ func (s Subject) Logs(ctx context.Context, peers ...Subject) ([]session.Log, err
 	if root.Dir == "" {
 		return nil, nil
 	}
-	options := session.Options{CacheDir: s.CacheDir, Progress: s.ReadProgress, KnownTypes: KnownEventTypes(append(peers, s)...)}
+	options := session.Options{CacheDir: s.CacheDir, SkipBusy: s.SkipBusyLogs, Progress: s.ReadProgress, KnownTypes: KnownEventTypes(append(peers, s)...)}
 	logs, known := s.verdicts.onDisk[root]
 	if !known {
 		var err error

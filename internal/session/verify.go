@@ -31,6 +31,8 @@ type Log struct {
 type Options struct {
 	// CacheDir keeps what was read, so that the next call reads only new and changed logs.
 	CacheDir string
+	// SkipBusy leaves out the logs that changed in the last half minute, unless their verdict is known.
+	SkipBusy bool
 	// Progress hears how much of what must be read has been. Calls never overlap.
 	Progress func(doneBytes, totalBytes int64)
 	// KnownTypes is asked about each event type that the Harness does not ship. Its answers are never cached.
@@ -46,6 +48,9 @@ func Verify(ctx context.Context, root Root, options Options) ([]Log, error) {
 	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
 	cache := openCache(options.CacheDir, root)
 	cache.recall(files)
+	files = slices.DeleteFunc(files, func(f *file) bool {
+		return options.SkipBusy && !f.known && time.Since(time.Unix(0, f.stamp.modified)).Abs() < 30*time.Second
+	})
 	readFiles(ctx, root, files, options.Progress)
 	if err := ctx.Err(); err != nil {
 		return nil, err

@@ -34,10 +34,9 @@ type Engine struct {
 }
 
 type request struct {
-	Call       string   `json:"call"`
-	Lang       string   `json:"lang"`
-	Checkpoint string   `json:"checkpoint"`
-	Plugin     string   `json:"plugin"`
+	Call string `json:"call"`
+	Lang string `json:"lang"`
+	goal
 	PlanID     string   `json:"planId"`
 	Actions    []string `json:"actions"`
 	Session    string   `json:"session"`
@@ -104,8 +103,8 @@ func (e Engine) call(ctx context.Context, asked request) (any, error) {
 	switch {
 	case asked.Call == "status":
 		return e.status(ctx)
-	case asked.Call == "plan" && (asked.Checkpoint == "" || asked.Plugin == ""):
-		return e.plan(ctx, goal{asked.Checkpoint, asked.Plugin})
+	case asked.Call == "plan" && asked.isOneThing():
+		return e.plan(ctx, asked.goal)
 	case asked.Call == "apply":
 		return e.apply(ctx, asked.PlanID, asked.Actions)
 	case asked.Call == "diff":
@@ -171,12 +170,15 @@ func (e Engine) probe(ctx context.Context) (Verdict, error) {
 	return verdict(false, finding.Say("The request to the model failed."), e.forPage(booted.Issues)), nil
 }
 
-// forPage sends a user inside the Harness to its own form for a key, unless the environment's key would outrank that one.
+// forPage fits the next steps to a user inside the running Harness. Its form for a key is of no use if the environment has one.
 func (e Engine) forPage(issues []finding.Finding) []finding.Finding {
 	issues = finding.Tidy(issues)
 	for i, f := range issues {
 		if f.Code == finding.CredentialInvalid && e.HostPid != 0 && len(f.Names) > 0 && os.Getenv(f.Names[0]) == "" {
 			issues[i].Next = []finding.Step{{Why: finding.Say("Enter a valid key in Settings, Models, and send your prompt again.")}}
+		}
+		if f.Code == finding.SessionCorrupt && f.Recoverability != finding.Manual {
+			issues[i].Next = []finding.Step{{Why: finding.Say("To salvage what is damaged, stop the Harness and run:"), Command: finding.Doctor(e.Args.Profile, "recover")}}
 		}
 	}
 	return issues

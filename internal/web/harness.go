@@ -9,6 +9,7 @@ import (
 	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/doctor/detached"
 	"dsh-doctor/internal/finding"
+	"dsh-doctor/internal/proc"
 	"dsh-doctor/internal/scan"
 )
 
@@ -22,6 +23,9 @@ func (e Engine) running(ctx context.Context, s scan.Subject) *boot.Running {
 		port = cmp.Or(status.Port(), port)
 	}
 	running, _ := boot.InspectPort(ctx, s, port)
+	if pid, found := boot.Writer(s.Home); running == nil && found {
+		running, _ = boot.InspectPort(ctx, s, proc.PortOf(pid)) // on a port that the user did not mention
+	}
 	return running
 }
 
@@ -31,8 +35,31 @@ type Started struct {
 	URL string `json:"url,omitempty"`
 }
 
+// proved boots the files. The supervisor would repair without asking, so the page starts only what needs no repair.
+func (e Engine) proved(ctx context.Context) (ok bool, issues []finding.Finding, err error) {
+	booted, err := doctor.Boot(ctx, e.Setup, e.Args.Profile, e.Repair.Boot, false)
+	if err != nil {
+		return false, nil, err
+	}
+	return booted.Status == boot.Passed || booted.Status == boot.AlreadyRunning || booted.Status == boot.Degraded, booted.Issues, nil
+}
+
+// start also restarts a Harness that the Doctor runs in the background.
 func (e Engine) start(ctx context.Context) (*Started, error) {
-	status, err := detached.Start(ctx, e.Setup, e.Args, e.StartCommand(nil, e.Args.Line()), e.Repair.Boot.Progress)
+	own := detached.Recorded(e.Setup.Home)
+	if pid, found := boot.Writer(e.Setup.Home); found && (pid != own.HarnessPid || own.Profile != e.Args.Profile) {
+		return &Started{Verdict: verdict(false, finding.Say("A Harness is running on this home (pid %d). Stop it, and then start it from here.", pid), nil)}, nil
+	}
+	if ok, issues, err := e.proved(ctx); !ok {
+		return &Started{Verdict: verdict(false, finding.Say("The Harness does not start yet."), issues)}, err
+	}
+	var status *detached.Status
+	var err error
+	if own.Running && own.Profile == e.Args.Profile {
+		status, err = detached.Restart(ctx, e.Setup, e.Repair.Boot.Progress)
+	} else {
+		status, err = detached.Start(ctx, e.Setup, e.Args, e.StartCommand(nil, e.Args.Line()), e.Repair.Boot.Progress)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -51,12 +78,8 @@ type Restarting struct {
 }
 
 func (e Engine) restart(ctx context.Context) (*Restarting, error) {
-	booted, err := doctor.Boot(ctx, e.Setup, e.Args.Profile, e.Repair.Boot, false)
-	if err != nil {
-		return nil, err
-	}
-	if booted.Status != boot.Passed && booted.Status != boot.AlreadyRunning && booted.Status != boot.Degraded {
-		return &Restarting{Verdict: verdict(false, finding.Say("The Harness would not start again, so it keeps running. Repair it first."), booted.Issues)}, nil
+	if ok, issues, err := e.proved(ctx); !ok {
+		return &Restarting{Verdict: verdict(false, finding.Say("The Harness would not start again, so it keeps running. Repair it first."), issues)}, err
 	}
 	if boot.AskForRestart(e.HostPid) {
 		return &Restarting{Verdict: verdict(true, finding.Say("The Harness is restarting."), nil)}, nil

@@ -9,16 +9,22 @@ import (
 	"time"
 
 	"dsh-doctor/internal/checkpoint"
+	"dsh-doctor/internal/doctor"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
 )
 
-// goal is what a plan is for: a rollback, bringing a plugin back or, with neither, repairs.
+// goal is what a plan is for: a rollback, bringing a plugin back, switching a row off or, with none, repairs.
 type goal struct {
 	Checkpoint string `json:"checkpoint,omitempty"`
 	Plugin     string `json:"plugin,omitempty"`
+	SwitchOff  string `json:"switchOff,omitempty"`
+}
+
+func (g goal) isOneThing() bool {
+	return g == goal{Checkpoint: g.Checkpoint} || g == goal{Plugin: g.Plugin} || g == goal{SwitchOff: g.SwitchOff}
 }
 
 // Plan is changes that the user may confirm.
@@ -28,6 +34,8 @@ type Plan struct {
 	Actions   []offer           `json:"actions"`
 	Issues    []finding.Finding `json:"issues"`
 	Message   finding.Text      `json:"message"`
+	// Stuck says that something should be done, and cannot be now.
+	Stuck bool `json:"stuck"`
 }
 
 type offer struct {
@@ -53,10 +61,19 @@ func planExpired() *Refusal {
 
 func (e Engine) fingerprint() string { return checkpoint.Fingerprint(e.Setup.Load(e.Args.Profile)) }
 
-// pursue runs recover or enable.
+// pursue runs the command behind a goal other than a rollback.
 func (e Engine) pursue(ctx context.Context, aim goal, options recover.Options) (*recover.Outcome, error) {
 	if aim.Plugin != "" {
 		return recover.Enable(ctx, e.Setup, e.Args.Profile, aim.Plugin, options)
+	}
+	if aim.SwitchOff != "" {
+		row := e.subject().Row(aim.SwitchOff)
+		if row == nil || !recover.MaySwitchOff(row) {
+			return nil, badRequest()
+		}
+		// A browser half that fails only when the page applies it shows in no trial. The user has seen its name.
+		chosen := finding.New(finding.PluginDisabled, finding.Say("You chose to switch off %s", row.Plugin()), finding.Text{}).Blaming(row.Plugin(), row.ID())
+		return recover.RemoveCulprit(ctx, e.Setup, e.Args.Profile, chosen, options)
 	}
 	return recover.Recover(ctx, e.Setup, e.Args.Profile, options)
 }
@@ -88,13 +105,17 @@ func (e Engine) plan(ctx context.Context, aim goal) (*Plan, error) {
 	if aim.Plugin != "" {
 		issues = slices.Concat(issues, out.Found) // what goes wrong with the plugin on
 	}
-	return e.promise(aim, fingerprint, out.Plan.Actions, issues, prospects(out))
+	plan, err := e.promise(aim, fingerprint, out.Plan.Actions, issues, prospects(out))
+	plan.Stuck = len(plan.Actions) == 0 && (len(out.Run.Results) > 0 || !out.Run.Error.IsZero() || out.Report.Summary.Errors > 0)
+	return plan, err
 }
 
 func prospects(out *recover.Outcome) finding.Text {
 	switch proof := out.Run.Verification.LiveProbe; {
 	case !out.Run.Error.IsZero():
 		return out.Run.Error
+	case len(out.Plan.Actions) == 0 && len(out.Run.Results) > 0:
+		return finding.Say("%s.", out.Run.Results[0].Message)
 	case len(out.Plan.Actions) == 0 && out.Report.Summary.Errors == 0:
 		return finding.Say("Profile %q boots, and needs no repair.", out.Run.Profile)
 	case len(out.Plan.Actions) == 0:
@@ -230,6 +251,12 @@ func (e Engine) rollBack(ctx context.Context, id string) (*Applied, error) {
 		return nil, err
 	}
 	issues, _ := scan.Configs(e.Setup, []string{e.Args.Profile})
+	if e.running(ctx, e.subject()) == nil {
+		// The page is about to offer a start, and a plugin that throws shows only in a boot.
+		if booted, err := doctor.Boot(ctx, e.Setup, e.Args.Profile, e.Repair.Boot, false); err == nil {
+			issues = booted.Issues
+		}
+	}
 	return &Applied{
 		Verdict: verdict(true, finding.Say("Profile %q is back at checkpoint %s.", result.Profile, result.ShortID()), issues),
 		Done:    []finding.Text{finding.Say("Go back to checkpoint %s", result.ShortID())}, UndoCheckpoint: result.UndoID,

@@ -11,13 +11,14 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/recover"
 	"dsh-doctor/internal/scan"
 )
 
 // Status is all that the page shows without a boot.
 type Status struct {
 	Profile string `json:"profile"`
-	// Health is healthy, warning or broken.
+	// Health is healthy, warning, broken, or mute where only the key or the model is at fault.
 	Health      string            `json:"health"`
 	Summary     finding.Summary   `json:"summary"`
 	Issues      []finding.Finding `json:"issues"`
@@ -39,6 +40,8 @@ type livePlugin struct {
 	Enabled bool   `json:"enabled"`
 	Phase   string `json:"phase"`
 	Shipped bool   `json:"shipped"`
+	// Switchable says that the Doctor may switch it off.
+	Switchable bool `json:"switchable"`
 }
 
 type switchedOff struct {
@@ -55,6 +58,7 @@ type savePoint struct {
 }
 
 func (e Engine) status(ctx context.Context) (*Status, error) {
+	e.Setup.SkipBusyLogs = true // the page asks every few seconds
 	report, subjects, err := scan.Profiles(ctx, e.Setup, []string{e.Args.Profile})
 	if err != nil {
 		return nil, err
@@ -67,9 +71,14 @@ func (e Engine) status(ctx context.Context) (*Status, error) {
 		Running: running != nil || e.HostPid != 0, Command: finding.Doctor(s.Name, "recover"),
 		Plugins: []livePlugin{}, SwitchedOff: []switchedOff{}, Checkpoints: []savePoint{},
 	}
-	if status.Summary.Errors > 0 {
+	switch {
+	case slices.ContainsFunc(issues, func(f finding.Finding) bool {
+		return f.Severity == finding.Error && (!f.Code.Kind().Outside() || !f.Code.Kind().AfterStart())
+	}):
 		status.Health = "broken"
-	} else if status.Summary.Warnings > 0 {
+	case status.Summary.Errors > 0:
+		status.Health = "mute"
+	case status.Summary.Warnings > 0:
 		status.Health = "warning"
 	}
 	if running != nil {
@@ -77,7 +86,7 @@ func (e Engine) status(ctx context.Context) (*Status, error) {
 		for _, plugin := range running.Plugins {
 			row := s.Row(plugin.ID)
 			shipped := row != nil && row.Layer.Shipped() || row == nil && boot.IsInternal(plugin)
-			status.Plugins = append(status.Plugins, livePlugin{plugin.ID, plugin.Name, plugin.Enabled, plugin.Phase, shipped})
+			status.Plugins = append(status.Plugins, livePlugin{plugin.ID, plugin.Name, plugin.Enabled, plugin.Phase, shipped, plugin.Enabled && row != nil && recover.MaySwitchOff(row)})
 		}
 	}
 	for _, off := range checkpoint.ReadLedger(s.Profile) {

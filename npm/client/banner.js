@@ -7,6 +7,9 @@ import { useView } from './kit.js'
 /** @import { Store } from '../../internal/web/page/store.js' */
 /** @import { Issue, Refusal } from '../../internal/web/page/types.js' */
 
+/** The Harness announces a failure a moment before the turn that holds its code. */
+const codeArrivesMs = 300
+
 /**
  * What went wrong last in a session. The Harness's message is left where it is, because it may quote a key.
  * @param {any} session the Harness's snapshot of it
@@ -37,14 +40,19 @@ function Explanation({ store, session, failure, httpStatus }) {
   const noted = useRef(false)
   useEffect(() => {
     let wanted = true
-    void store.ask('explain', { session, failure, httpStatus }).then((answer) => {
+    const explain = async () => {
+      const answer = await store.ask('explain', { session, failure, httpStatus })
       if (!wanted) return
       setReply(answer)
       // Asking again in another language must not bring back a failure that a probe has since disproved.
       if (!noted.current || store.state.explained) store.notePrompt(answer.value?.issues)
       noted.current = true
-    })
-    return () => void (wanted = false)
+    }
+    const timer = setTimeout(explain, failure ? 0 : codeArrivesMs)
+    return () => {
+      wanted = false
+      clearTimeout(timer)
+    }
   }, [store, session, failure, httpStatus, lang])
   useEffect(() => () => store.notePrompt(undefined), [store])
   if (dismissed) return null

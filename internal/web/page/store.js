@@ -37,10 +37,11 @@ export function conditionOf(state) {
   const { status, outage, busy } = state
   if (outage) return 'unreachable'
   if (!status) return 'checking'
-  if (status.health === 'broken' || hasErrors(state.tried)) return 'broken'
+  const scanned = status.issues.map(identity)
+  if (status.health === 'broken' || hasErrors(state.tried?.filter((issue) => !scanned.includes(identity(issue))))) return 'broken'
   if (!status.running) return busy?.task === 'check' ? 'checking' : 'stopped'
   if (status.restartNeeded) return 'restart'
-  if (hasErrors(state.explained) || hasErrors(state.probed?.issues)) return 'mute'
+  if (status.health === 'mute' || hasErrors(state.explained) || hasErrors(state.probed?.issues)) return 'mute'
   return issuesOf(state).some((issue) => issue.severity === 'warning') ? 'warning' : 'healthy'
 }
 
@@ -154,15 +155,14 @@ export class Store {
 
   /** @param {Goal} goal */
   plan(goal) {
-    const subject = goal.checkpoint ?? goal.plugin
+    const subject = goal.checkpoint ?? goal.plugin ?? goal.switchOff
     return this.#run({ task: subject ? 'plan' : 'check', subject }, async () => {
       const { value, error } = await this.ask('plan', goal)
       if (error) return showing({ ok: false, message: error.message })
       const /** @type {Plan} */ plan = value
       const found = subject ? {} : { tried: plan.issues }
       if (plan.planId) return { ...found, ...reviewing(plan, goal) }
-      const ok = !goal.plugin && !hasErrors(plan.issues)
-      return { ...found, ...showing({ ok, message: plan.message, issues: subject ? plan.issues : [] }) }
+      return { ...found, ...showing({ ok: !plan.stuck, message: plan.message, issues: subject ? plan.issues : [] }) }
     })
   }
 
@@ -228,6 +228,7 @@ export class Store {
   }
 
   restart() {
+    if (!this.host.insideHarness) return this.start()
     return this.#run({ task: 'restart' }, async () => {
       const outcome = await this.#attempt('restart')
       if (!outcome.ok) return afterBoot(outcome)

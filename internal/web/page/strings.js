@@ -52,7 +52,7 @@ const en = {
   openHarness: 'Open the Harness',
   restart: 'Restart the Harness',
   restartQuestion: 'Restart the Harness?',
-  restartWarning: 'Tasks that are running will stop. The Doctor first checks that the Harness will start again.',
+  restartWarning: 'Tasks that are running will stop. The Doctor first checks that the Harness will start again. One that you started with dsh then runs in the background, where the Doctor restarts and repairs it, until `dsh-doctor stop`.',
   restartNow: 'Restart now',
   restartLost: 'The Harness has not come back. `dsh-doctor status` says why.',
   working: {
@@ -98,6 +98,9 @@ const en = {
 
   switchedOff: 'Switched off by the Doctor',
   switchOn: 'Switch back on',
+  switchOff: 'Switch off',
+  reviewSwitchOff: 'Switch a plugin off',
+  blankPageHint: 'If the Harness’s page says “Failed to load plugins”, switch off the plugin that it names.',
 
   checkpoints: 'Checkpoints',
   checkpointHint: 'Saved copies of your configuration to go back to.',
@@ -166,7 +169,7 @@ const zh = {
   openHarness: '打开 Harness',
   restart: '重启 Harness',
   restartQuestion: '要重启 Harness 吗？',
-  restartWarning: '正在运行的任务会被中止。Doctor 会先确认 Harness 能够再次启动。',
+  restartWarning: '正在运行的任务会被中止。Doctor 会先确认 Harness 能够再次启动。用 dsh 启动的 Harness 随后会转入后台，由 Doctor 负责重启和修复，直到运行 `dsh-doctor stop`。',
   restartNow: '立即重启',
   restartLost: 'Harness 未能恢复运行。运行 `dsh-doctor status` 可查看原因。',
   working: {
@@ -212,6 +215,9 @@ const zh = {
 
   switchedOff: 'Doctor 停用的插件',
   switchOn: '重新启用',
+  switchOff: '停用',
+  reviewSwitchOff: '停用插件',
+  blankPageHint: '如果 Harness 页面显示“Failed to load plugins”，请停用其中指出的插件。',
 
   checkpoints: '检查点',
   checkpointHint: '已保存的配置副本，可随时回滚。',

@@ -1,7 +1,7 @@
 // What the engine sends, and what the views are given.
 
 export type Language = 'en' | 'zh'
-export type Health = 'healthy' | 'warning' | 'broken'
+export type Health = 'healthy' | 'warning' | 'mute' | 'broken'
 export type Severity = 'error' | 'warning' | 'info'
 
 export interface Place {
@@ -27,7 +27,7 @@ export interface Issue extends Place {
   next?: Step[]
 }
 
-export interface Plugin { id: string; name: string; enabled: boolean; phase: string; shipped: boolean }
+export interface Plugin { id: string; name: string; enabled: boolean; phase: string; shipped: boolean; switchable: boolean }
 export interface Checkpoint { id: string; shortId: string; kind: string; createdAt: string; pinned: boolean }
 
 export interface Status {
@@ -57,9 +57,9 @@ export interface Action {
   changes: FileChange[] | null
 }
 
-/** What a plan is for: a rollback, bringing a plugin back or, with neither, repairs. */
-export interface Goal { checkpoint?: string; plugin?: string }
-export interface Plan { planId?: string; actions: Action[]; issues: Issue[]; message: string }
+/** What a plan is for: a rollback, bringing a plugin back, switching a row off or, with none, repairs. */
+export interface Goal { checkpoint?: string; plugin?: string; switchOff?: string }
+export interface Plan { planId?: string; actions: Action[]; issues: Issue[]; message: string; stuck: boolean }
 
 /** How a call that does something went. */
 export interface Outcome {

@@ -6,10 +6,11 @@ import { button, closeButton, fileChange, icon, prose } from './parts.js'
 /** @param {View} view @param {NonNullable<State['review']>} review */
 export function reviewPanel(view, { plan, goal, selected }) {
   const { h, t, store } = view
-  const choosing = !goal.checkpoint && !goal.plugin
+  const choosing = !goal.checkpoint && !goal.plugin && !goal.switchOff
   let [title, confirm] = [t.reviewRepairs, t.applyRepairs(selected.length)]
   if (goal.checkpoint) [title, confirm] = [t.reviewRollback, t.confirmRollback]
   if (goal.plugin) [title, confirm] = [t.reviewEnable(goal.plugin), t.confirmEnable]
+  if (goal.switchOff) [title, confirm] = [t.reviewSwitchOff, t.confirmEnable]
   return question(view, title, plan.message,
     h('ul', { className: 'dshd-actions' }, ...plan.actions.map((action) => actionItem(view, action, choosing ? selected.includes(action.id) : undefined))),
     button(view, confirm, () => store.apply(), { variant: 'primary', size: 'md', starts: { task: 'apply' }, off: selected.length === 0 }))

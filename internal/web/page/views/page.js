@@ -63,7 +63,7 @@ function detail({ t, state }) {
   if (state.outage) return state.outage.message
   if (!state.status) return ''
   if (conditionOf(state) === 'restart') return t.restartReason
-  if (conditionOf(state) === 'mute') return t.muteReason
+  if (conditionOf(state) === 'mute') return state.status.health === 'mute' ? state.status.issues[0].title : t.muteReason
   const [errors, warnings] = ['error', 'warning'].map((severity) => issuesOf(state).filter((issue) => issue.severity === severity).length)
   const counts = [...(errors ? [t.errors(errors)] : []), ...(warnings ? [t.warnings(warnings)] : [])]
   return counts.length > 0 ? t.list(...counts) : t.noFaults
@@ -80,7 +80,7 @@ function mainAction(view) {
   if (!state.status || state.outage) return null
   if (condition === 'broken') return group(check(t.findRepairs, 'primary'))
   if (!state.status.running) return group(check(t.checkAgain, 'outline'), condition === 'stopped' && button(view, t.start, () => store.start(), { ...main, starts: { task: 'start' } }))
-  if (condition === 'restart' && insideHarness) return group(button(view, t.restart, () => store.offerRestart(), main))
+  if (condition === 'restart') return group(button(view, t.restart, () => store.offerRestart(), main))
   if (condition === 'mute') return group(button(view, t.probeAgain, () => store.probe(), { ...main, starts: { task: 'probe' } }))
   const href = !insideHarness && state.status.url
   return group(

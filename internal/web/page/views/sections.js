@@ -60,16 +60,19 @@ export function plugins(view, status) {
   const isRoutine = (/** @type {Plugin} */ plugin) => plugin.shipped && (plugin.phase === 'active' || !plugin.enabled)
   const routine = status.plugins.filter(isRoutine)
   const action = store.host.insideHarness && !status.restartNeeded && button(view, t.restart, () => store.offerRestart())
-  return section(view, { title: t.plugins, hint: status.plugins.length === 0 && t.noLivePlugins, action },
+  return section(view, { title: t.plugins, hint: status.plugins.length === 0 ? t.noLivePlugins : !store.host.insideHarness && t.blankPageHint, action },
     rows(view, status.plugins.filter((plugin) => !isRoutine(plugin)).map((plugin) => pluginRow(view, plugin))),
     routine.length > 0 && disclosure(view, t.shippedPlugins(routine.length), rows(view, routine.map((plugin) => pluginRow(view, plugin)))))
 }
 
 /** @param {View} view @param {Plugin} plugin */
-function pluginRow({ h, StateDot, t }, { id, name, enabled, phase }) {
+function pluginRow(view, { id, name, enabled, phase, switchable }) {
+  const { h, StateDot, t, store } = view
   return h('li', { className: 'dshd-spread' },
     h('p', null, name, id !== name && h('span', { className: 'dshd-faint dshd-beside' }, id)),
-    h('span', { className: 'dshd-phase' }, phaseDots[phase] && h(StateDot, { state: phaseDots[phase] }), named(t.phase, phase || (enabled ? 'idle' : 'off'))))
+    h('div', { className: 'dshd-buttons' },
+      switchable && button(view, t.switchOff, () => store.plan({ switchOff: id }), { variant: 'ghost', about: name, starts: { task: 'plan', subject: id } }),
+      h('span', { className: 'dshd-phase' }, phaseDots[phase] && h(StateDot, { state: phaseDots[phase] }), named(t.phase, phase || (enabled ? 'idle' : 'off')))))
 }
 
 /** @param {View} view @param {Status} status */
