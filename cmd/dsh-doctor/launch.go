@@ -23,11 +23,15 @@ import (
 // detachedFlag makes start the supervisor itself.
 const detachedFlag = "as-supervisor"
 
-func (a *app) harnessArguments(cmd *cobra.Command, args []string) (boot.Arguments, error) {
+// harnessArguments reads what follows --, and adds its --patch files to the setup, with their secrets.
+func (a *app) harnessArguments(cmd *cobra.Command, setup *harness.Setup, args []string) (boot.Arguments, error) {
 	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
 		return boot.Arguments{}, lang.Error("put the Harness's own arguments after --")
 	}
 	arguments := boot.ParseArguments(append([]string{"--profile", a.profileOrDefault()}, args...))
+	if setup.Overlays = arguments.Overlays; len(setup.Overlays) > 0 {
+		setup.TeachSecrets(a.filter)
+	}
 	return arguments, harness.CheckProfileName(arguments.Profile)
 }
 
@@ -46,7 +50,7 @@ func (a *app) launchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "launch [flags] [-- Harness arguments]", Short: "Run the Harness, and diagnose it if it fails",
 		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
-			arguments, err := a.harnessArguments(cmd, args)
+			arguments, err := a.harnessArguments(cmd, &setup, args)
 			if err != nil {
 				return nil, false, err
 			}
@@ -97,7 +101,7 @@ func (a *app) startCommand() *cobra.Command {
 			if !isSupervisor {
 				return a.start(cmd, setup, args, false)
 			}
-			arguments, err := a.harnessArguments(cmd, args)
+			arguments, err := a.harnessArguments(cmd, &setup, args)
 			if err != nil {
 				return nil, false, err
 			}
@@ -122,7 +126,7 @@ func (a *app) startCommand() *cobra.Command {
 }
 
 func (a *app) start(cmd *cobra.Command, setup harness.Setup, args []string, stopFirst bool) (any, bool, error) {
-	arguments, err := a.harnessArguments(cmd, args)
+	arguments, err := a.harnessArguments(cmd, &setup, args)
 	if err == nil && stopFirst {
 		_, err = detached.Stop(setup.Home, a.console.Progress)
 	}

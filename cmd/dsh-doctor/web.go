@@ -25,8 +25,8 @@ func (a *app) serveRescue(cmd *cobra.Command, port int, harnessArgs []string) (*
 func (a *app) uiCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "ui [flags] [-- Harness arguments]", Short: "Serve the Doctor's page on this computer, for when the Harness is down",
-		RunE: a.handle(func(cmd *cobra.Command, _ harness.Setup, args []string) (any, bool, error) {
-			if _, err := a.harnessArguments(cmd, args); err != nil {
+		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
+			if _, err := a.harnessArguments(cmd, &setup, args); err != nil {
 				return nil, false, err
 			}
 			port, _ := cmd.Flags().GetInt("port")
@@ -57,7 +57,7 @@ func (a *app) bridgeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "bridge", Hidden: true,
 		RunE: a.handle(func(cmd *cobra.Command, setup harness.Setup, args []string) (any, bool, error) {
-			arguments, err := a.harnessArguments(cmd, args)
+			arguments, err := a.harnessArguments(cmd, &setup, args)
 			if err != nil {
 				return nil, false, err
 			}

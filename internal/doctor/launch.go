@@ -85,12 +85,12 @@ func CanLaunch(setup harness.Setup) error {
 	return nil
 }
 
-// Launch runs the Harness in the foreground, and steps in only if it fails.
+// Launch runs the Harness in the foreground, and steps in only if it fails. The setup has the arguments' overlays.
 func Launch(ctx context.Context, setup harness.Setup, args boot.Arguments, options LaunchOptions) (*Launched, error) {
 	if err := CanLaunch(setup); err != nil {
 		return nil, err
 	}
-	setup.Overlays, options.Boot.Port = args.Overlays, args.Port
+	options.Boot.Port = args.Port
 	l := &launch{options, setup, args, &Launched{Profile: args.Profile}}
 	if l.SafeMode {
 		return l.result, l.safely(ctx)

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,21 +28,37 @@ func (s Setup) TeachSecrets(filter *redact.Filter) {
 			filter.Learn(value)
 		}
 	}
-	// Every value in the credentials file is a secret, whatever its name and however broken the file.
-	for line := range strings.Lines(string(s.Read(s.Home.Path(CredentialsName)).Data)) {
-		if _, value, found := strings.Cut(line, ":"); found {
-			filter.Learn(strings.Trim(value, " \t\r\n'\""))
+	s.teachCredentials(filter, s.Home.Path(CredentialsName))
+	// mayMove says that a file names a row whose config can put the credentials or the settings elsewhere.
+	learn := func(paths ...string) (mayMove bool) {
+		for _, path := range paths {
+			data := s.Read(path).Data
+			filter.LearnFrom(data)
+			mayMove = mayMove || bytes.Contains(data, []byte(CredentialsPlace.Row)) || bytes.Contains(data, []byte(SettingsPlace.Row))
 		}
+		return mayMove
 	}
-	files := append(s.Dotenvs(), s.Home.Path(CredentialsName), s.Home.Path(SettingsName), s.Home.Path(PatchName))
-	profiles := s.Home.Profiles()
+	learn(append(s.Dotenvs(), s.Home.Path(SettingsName))...)
+	shared, profiles := learn(append([]string{s.Home.Path(PatchName)}, s.Overlays...)...), s.Home.Profiles()
 	if s.Checkout != nil {
 		profiles = append(profiles, s.Checkout.Profiles...)
 	}
 	for _, name := range profiles {
-		files = append(files, filepath.Join(s.profileDir(name), PatchName))
+		if learn(filepath.Join(s.profileDir(name), PatchName)) || shared {
+			p := s.Load(name)
+			s.teachCredentials(filter, p.Locate(CredentialsPlace))
+			learn(p.Locate(SettingsPlace))
+		}
 	}
-	for _, path := range files {
-		filter.LearnFrom(s.Read(path).Data)
+}
+
+// teachCredentials takes every value in the file for a secret, whatever its name and however broken the file.
+func (s Setup) teachCredentials(filter *redact.Filter, path string) {
+	data := s.Read(path).Data
+	filter.LearnFrom(data)
+	for line := range strings.Lines(string(data)) {
+		if _, value, found := strings.Cut(line, ":"); found {
+			filter.Learn(strings.Trim(value, " \t\r\n'\""))
+		}
 	}
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 
 // JSONLine prints one value on one line.
 func (p *Printer) JSONLine(value any) error {
-	encoded, err := json.Marshal(value)
+	encoded, err := versioned(value)
 	if err == nil {
 		_, err = p.out.Write(append(p.portable(p.filter.JSON(encoded)), '\n'))
 	}

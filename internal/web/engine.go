@@ -80,7 +80,7 @@ func (e Engine) Answer(ctx context.Context, in io.Reader) Reply {
 	if language, err := lang.Parse(asked.Lang); err == nil {
 		lang.Set(language)
 	}
-	e.Setup.Overlays, e.Repair.Boot.Port = e.Args.Overlays, e.Args.Port
+	e.Repair.Boot.Port = e.Args.Port
 	value, err := e.call(ctx, asked)
 	refusal := &Refusal{"failed", finding.Say("%v", err)}
 	switch {
