@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-latest, test: make test }
+          - { os: ubuntu-latest, test: make test race }
           - { os: macos-latest, test: make test }
           # The lab installs a real Harness only on Linux and macOS.
           - { os: windows-latest, test: go test -short ./... }

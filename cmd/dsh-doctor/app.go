@@ -47,6 +47,10 @@ func (a *app) handle(work handler) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
+		setup.Tell = func(text finding.Text) {
+			a.console.Clear()
+			a.console.Note(text)
+		}
 		if setup.ReadProgress = a.console.Reading(); a.noCache {
 			setup.CacheDir = ""
 		}
@@ -55,17 +59,17 @@ func (a *app) handle(work handler) func(*cobra.Command, []string) error {
 		}
 		result, failed, err := work(cmd, setup, args)
 		a.console.Clear()
+		if failed {
+			a.status = exitUnhealthy // it stands even if nobody reads the output
+		}
 		if err != nil {
 			return err
-		}
-		if failed {
-			a.status = exitUnhealthy
 		}
 		if a.json && result != nil {
 			return a.stdout.JSON(result)
 		}
 		a.stdout.Text(result)
-		return nil
+		return a.stdout.Err()
 	}
 }
 

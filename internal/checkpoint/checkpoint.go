@@ -55,6 +55,8 @@ type Checkpoint struct {
 	home harness.Home
 	// index is checkpoint.json as it was read, if it was.
 	index []byte
+	// garbled says that it does not parse.
+	garbled bool
 }
 
 // Timestamp is the time format of all that the Doctor stores and prints as JSON.

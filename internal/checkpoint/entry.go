@@ -182,7 +182,7 @@ func (c *Checkpoint) Verify() error {
 	if c.FormatVersion > FormatVersion {
 		return lang.Errorf("checkpoint %s was made by a newer dsh-doctor", c.ShortID())
 	}
-	if sealIsBroken(c.index) {
+	if c.garbled || sealIsBroken(c.index) {
 		return lang.Errorf("checkpoint %s is damaged: its checkpoint.json does not match its checksum", c.ShortID())
 	}
 	for _, e := range c.Files {

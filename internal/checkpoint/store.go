@@ -20,14 +20,17 @@ import (
 // Kept is how many checkpoints a profile keeps, besides those that must never go.
 const Kept = 10
 
-// newestFirst yields a profile's checkpoints, passing over those whose index cannot be read.
+// newestFirst yields a profile's checkpoints. Of one whose index does not parse, only the name is known.
 func newestFirst(home harness.Home, profile string) iter.Seq[*Checkpoint] {
 	return func(yield func(*Checkpoint) bool) {
 		entries, _ := os.ReadDir(home.DoctorDir("checkpoints", profile))
 		for _, entry := range slices.Backward(entries) {
 			data, err := disk.Read(home.DoctorDir("checkpoints", profile, entry.Name(), indexName), harness.MaxConfigBytes)
 			c := &Checkpoint{home: home, index: data}
-			if err == nil && json.Unmarshal(data, c) == nil && c.ID == entry.Name() && c.Profile == profile && !yield(c) {
+			if err == nil && json.Unmarshal(data, c) != nil {
+				c = &Checkpoint{ID: entry.Name(), Profile: profile, Kind: Manual, Files: []Entry{}, home: home, index: data, garbled: true}
+			}
+			if err == nil && c.ID == entry.Name() && c.Profile == profile && !yield(c) {
 				return
 			}
 		}
@@ -76,6 +79,7 @@ func NewestHealthy(home harness.Home, profile string) *Checkpoint {
 // The caller holds the lock, and no transaction is open.
 func Prune(home harness.Home, profile string) error {
 	all, healthy := slices.Collect(newestFirst(home, profile)), NewestHealthy(home, profile)
+	all = slices.DeleteFunc(all, func(c *Checkpoint) bool { return c.garbled }) // it may have been pinned
 	var repeats, others []*Checkpoint
 	newer := map[string]*Checkpoint{}
 	for i, c := range all {

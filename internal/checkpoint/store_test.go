@@ -33,11 +33,14 @@ func TestPruneKeepsTheNewestTen(t *testing.T) {
 	unfinished := m.write("doctor/checkpoints/web/"+idAt(20)+"/files/home/settings.yaml", "")
 	unreadable := m.write("doctor/checkpoints/web/"+idAt(21)+"/checkpoint.json", "{")
 	must(t, Prune(m.Home, "web"))
-	if got := ids(List(m.Home, "")); !slices.Equal(got, append([]string{other.ID}, all[:Kept]...)) {
+	if got := ids(List(m.Home, "")); !slices.Equal(got, append([]string{other.ID, idAt(21)}, all[:Kept]...)) {
 		t.Errorf("kept %v", got)
 	}
 	if harness.Exists(unfinished) || !harness.Exists(unreadable) {
 		t.Error("half a checkpoint stayed, or one with a damaged index went")
+	}
+	if found, err := Find(m.Home, idAt(21)); err != nil || found.Verify() == nil {
+		t.Errorf("a damaged index goes unnoticed: %v", err)
 	}
 }
 

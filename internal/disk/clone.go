@@ -51,7 +51,7 @@ func clone(src, dst string, isThere func(from, to string) bool) error {
 func copyEntry(from, to string, info fs.FileInfo) error {
 	switch {
 	case info.Mode().IsRegular():
-		return copyFile(from, to)
+		return CopyFile(from, to)
 	case info.IsDir():
 		// The owner must be able to fill the clone, and to remove it later.
 		mode := info.Mode() | 0o700
@@ -86,7 +86,8 @@ func rewrittenInPlace(name string) bool {
 	return name == ".pnpm/lock.yaml" || strings.HasPrefix(name, ".") && !strings.Contains(name, "/")
 }
 
-func copyFile(src, dst string) error {
+// CopyFile copies a regular file, with its mode, to dst, which must not exist. The two share nothing.
+func CopyFile(src, dst string) error {
 	from, info, err := openRegular(src)
 	if err != nil {
 		return err

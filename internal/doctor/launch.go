@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -90,16 +91,14 @@ func Launch(ctx context.Context, setup harness.Setup, args boot.Arguments, optio
 	if err := CanLaunch(setup); err != nil {
 		return nil, err
 	}
-	options.Boot.Port = args.Port
+	options.Boot.Port, setup.Tell = args.Port, func(text finding.Text) { options.Show(Notice{{Why: text}}) }
 	l := &launch{options, setup, args, &Launched{Profile: args.Profile}}
 	if l.SafeMode {
 		return l.result, l.safely(ctx)
 	}
 	if journal, _ := checkpoint.ReadJournal(setup.Home); journal != nil {
 		// If that fails, the Harness is still worth starting, and a failed boot will lead back here.
-		if unlock, _, err := recover.Lock(ctx, setup); err == nil {
-			unlock()
-		}
+		l.locked(ctx, func() {})
 	}
 	if l.Recover != nil && !args.OnlyPrints() {
 		return l.result, l.supervise(ctx)
@@ -206,9 +205,17 @@ func (l *launch) settled(ctx context.Context, fingerprint string, whole bool) {
 		return
 	}
 	// A checkpoint is a courtesy here: failing to save one must not disturb the running Harness.
-	if unlock, _, err := recover.Lock(ctx, l.setup); err == nil {
+	l.locked(ctx, func() { _, _ = recover.SaveCheckpoint(l.setup, l.args.Profile, fingerprint) })
+}
+
+// locked does some work under the write lock, or says why not. Some reasons, such as a damaged journal, are given only once.
+func (l *launch) locked(ctx context.Context, work func()) {
+	unlock, _, err := recover.Lock(ctx, l.setup)
+	if err == nil {
 		defer unlock()
-		_, _ = recover.SaveCheckpoint(l.setup, l.args.Profile, fingerprint)
+		work()
+	} else if ctx.Err() == nil && !errors.Is(err, checkpoint.ErrBusy) {
+		l.Show(Notice{{Why: finding.Say("No checkpoint will be saved: %v", err)}})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"dsh-doctor/internal/disk"
+	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/lang"
 )
 
@@ -34,6 +35,8 @@ type Setup struct {
 	CacheDir string
 	// SkipBusyLogs leaves out the session logs that are being written, which would have to be read anew each time.
 	SkipBusyLogs bool
+	// Tell, unless nil, hears what the user must know whatever the command, such as where an edit of theirs was put.
+	Tell func(finding.Text)
 	// ReadProgress, unless nil, hears how much of the session logs has been read.
 	ReadProgress func(done, total int64)
 }

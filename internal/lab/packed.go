@@ -66,12 +66,6 @@ func Pack(dir string, flags ...string) (Release, error) {
 	return release, nil
 }
 
-// AddDoctor installs the Doctor's plugin into the web profile, from the packed files alone.
-func (h *Home) AddDoctor(r Release) {
-	h.t.Helper()
-	h.Dsh("plugin", "--profile", "web", "add", r.Main, r.Platform)
-}
-
 // WithoutExecve returns a script for `node --require` that makes the launcher start a child, as on Windows and an old Node.js.
 func (h *Home) WithoutExecve() string {
 	h.t.Helper()

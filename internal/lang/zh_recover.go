@@ -3,6 +3,7 @@ package lang
 func init() { tables = append(tables, zhRecover) }
 
 var zhRecover = []entry{
+	{"A repair that did not finish is being undone. The files as they were just now, with any edit of yours, are in checkpoint %s.", "正在撤销一次未完成的修复。撤销前的文件（包括你的修改）已保存在检查点 %s 中。"},
 	{"%s: %v", "%s：%v"},
 	{"%s: %s", "%s：%s"},
 	{"The packages that this needs could not be installed.", "无法安装所需的包。"},

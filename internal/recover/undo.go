@@ -11,6 +11,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/disk"
 	"dsh-doctor/internal/failpoint"
+	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
 	"dsh-doctor/internal/lang"
 )
@@ -112,6 +113,9 @@ func setAside(p *harness.Profile, changes []change) error {
 	}
 	if err != nil {
 		return errors.Join(err, present.Remove())
+	}
+	if p.Tell != nil {
+		p.Tell(finding.Say("A repair that did not finish is being undone. The files as they were just now, with any edit of yours, are in checkpoint %s.", present.ShortID()))
 	}
 	return nil
 }

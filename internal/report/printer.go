@@ -25,6 +25,7 @@ type Printer struct {
 	filter *redact.Filter
 	// width is 0 when the stream is no terminal.
 	width int
+	err   error
 
 	plain, bold, faint, red, yellow, green, cyan lipgloss.Style
 }
@@ -96,8 +97,13 @@ func (p *Printer) safe(text string) string {
 }
 
 func (p *Printer) line(indent, styled string) {
-	_, _ = fmt.Fprintln(p.out, strings.TrimRight(indent+styled, " ")) // nobody is left to tell when the stream has closed
+	if _, err := fmt.Fprintln(p.out, strings.TrimRight(indent+styled, " ")); err != nil {
+		p.err = err
+	}
 }
+
+// Err is why some text could not be written, as on a full disk.
+func (p *Printer) Err() error { return p.err }
 
 func (p *Printer) blank() { p.line("", "") }
 
