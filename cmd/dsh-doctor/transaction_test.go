@@ -194,7 +194,9 @@ func TestARepairCaughtHalfWay(t *testing.T) {
 				if !strings.Contains(string(out), "was interrupted") {
 					t.Errorf("scan should report the journal:\n%s", out)
 				}
-				w.doctor(1, "boot")
+				if _, stderr, status := w.text("boot"); status != 1 || !strings.Contains(stderr, "are in checkpoint") {
+					t.Errorf("boot exited %d, and should say where the undone files went:\n%s", status, stderr)
+				}
 			}
 			w.unchanged(before)
 		})

@@ -160,7 +160,7 @@ func TestStandInStrandsItsLockOnlyWhenKilled(t *testing.T) {
 	home.Setenv("STANDIN_LOCK_MS", "60000")
 	locked := func() bool { return home.Snapshot()["profiles/node_modules.lock"] != "" }
 	for _, signal := range []os.Signal{syscall.SIGTERM, os.Kill} {
-		s := home.launch(nil)
+		s := home.launch([]string{"dsh", "web"})
 		for !locked() {
 			if s.exitsWithin(10 * time.Millisecond) {
 				t.Fatalf("it took no lock:\n%s", s.output())
