@@ -150,7 +150,7 @@ func TestTheLauncherSaysWhatIsWrongWithTheBinary(t *testing.T) {
 	launcher, tarball := filepath.Join(w.unpack(release.Main), "launcher.cjs"), filepath.Base(release.Platform)
 	w.expect(w.Command(launcher), "exit status 2", "not installed", tarball)
 	w.expect(w.Command(launcher, "--lang", "zh"), "exit status 2", "尚未安装", tarball)
-	w.expect(w.Command(launcher, "--json"), "exit status 2", `{"error":"`, `"exitCode":2}`)
+	w.expect(w.Command(launcher, "--json"), "exit status 2", `{"formatVersion":1,"error":"`, `"exitCode":2}`)
 
 	platform := w.unpack(release.Platform)
 	foreign := filepath.Join(platform, "..", "dsh-doctor-win32-x64")

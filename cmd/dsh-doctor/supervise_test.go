@@ -126,7 +126,7 @@ func TestACleanStopIsNoCrashAndStopSparesStrangers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, lab.Plugin{
 		Name: "dsh-parent", Top: "import { spawn } from 'node:child_process'",
-		Apply: "if (process.env.DOCTOR_LAUNCH) labWrite(process.env.DSH_HOME + '/child', String(spawn('sleep', ['120']).pid))",
+		Apply: "if (process.env.DOCTOR_LAUNCH) { const child = spawn('sleep', ['120'], { stdio: 'ignore' }); child.unref(); labWrite(process.env.DSH_HOME + '/child', String(child.pid)) }",
 	})
 	w.doctor(2, "start", "-p", "headless", "--", "a task")
 	if d, status := w.daemon("start", "--", "--port", "0", "--bogus"); status != 1 || len(d.Issues) != 1 || !strings.Contains(d.Issues[0].Evidence, "--bogus") {
