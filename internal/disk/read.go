@@ -21,20 +21,20 @@ var (
 
 // Read returns the content of a regular file of at most limit bytes. It follows links.
 func Read(path string, limit int64) ([]byte, error) {
-	file, info, err := openRegular(path)
+	file, size, err := openSized(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 
-	if info.Size() <= limit {
+	if size <= limit {
 		// The spare byte reveals a file that has grown, and spares the others a second read.
-		data := make([]byte, 0, info.Size()+1)
+		data := make([]byte, 0, size+1)
 		for int64(len(data)) <= limit {
 			data = slices.Grow(data, 1)
 			n, err := file.Read(data[len(data):cap(data)])
 			data = data[:len(data)+n]
-			if errors.Is(err, io.EOF) || err == nil && int64(len(data)) == info.Size() {
+			if errors.Is(err, io.EOF) || err == nil && int64(len(data)) == size {
 				return data, nil
 			}
 			if err != nil {
@@ -45,9 +45,11 @@ func Read(path string, limit int64) ([]byte, error) {
 	return nil, &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
 }
 
-// openRegular opens without blocking, since a pipe would wait for a writer forever.
+// readFlags open without blocking, since a pipe would wait for a writer forever.
+const readFlags = os.O_RDONLY | syscall.O_NONBLOCK | syscall.O_NOCTTY
+
 func openRegular(path string) (*os.File, fs.FileInfo, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	file, err := os.OpenFile(path, readFlags, 0)
 	if err != nil {
 		return nil, nil, err
 	}

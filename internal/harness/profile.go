@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
+	"dsh-doctor/internal/parallel"
 	"dsh-doctor/internal/yamlfile"
 )
 
@@ -61,41 +61,21 @@ func (s Setup) Load(name string) *Profile {
 		p.Manifest.Bundles = p.Template() // the Harness writes this list before it reads
 	}
 
-	// Patches are parsed while further bundles are looked up.
-	var parsing sync.WaitGroup
-	unread := make(chan *Layer, len(p.Manifest.Bundles))
-	for range min(runtime.GOMAXPROCS(0), 4) {
-		parsing.Go(func() {
-			for layer := range unread {
-				layer.YAML = s.readPatch(layer.File.Path, layer.Shipped())
-			}
-		})
-	}
-	add := func(kind LayerKind, bundle *Bundle, path string) *Layer {
-		layer := &Layer{Kind: kind, Bundle: bundle, YAML: YAML{File: File{Path: path}}}
-		p.Layers = append(p.Layers, layer)
-		unread <- layer
-		return layer
-	}
 	for index, listed := range p.Manifest.Bundles {
-		if p.Bundle(listed) != nil {
-			continue
-		}
-		bundle := p.findBundle(listed, index)
-		p.Bundles, p.byName[listed] = append(p.Bundles, bundle), bundle
-		if bundle.Package != nil && (p.Dialect().PatchLists || bundle.Package.Text("dsh", "bundle", "patch") != "") {
-			for _, path := range bundle.Package.Patches() {
-				bundle.Layers = append(bundle.Layers, add(BundleLayer, bundle, path))
-			}
+		if p.byName[listed] == nil {
+			p.byName[listed] = &Bundle{Name: listed, Index: index}
+			p.Bundles = append(p.Bundles, p.byName[listed])
 		}
 	}
-	p.Patch = add(ProfileLayer, nil, p.Path(PatchName))
-	p.HomePatch = add(HomeLayer, nil, s.Home.Path(PatchName))
+	parallel.Each(p.Bundles, func(_ int, bundle *Bundle) { p.readBundle(bundle) })
+	p.Patch, p.HomePatch = s.readLayer(ProfileLayer, nil, p.Path(PatchName)), s.readLayer(HomeLayer, nil, s.Home.Path(PatchName))
+	for _, bundle := range p.Bundles {
+		p.Layers = append(p.Layers, bundle.Layers...)
+	}
+	p.Layers = append(p.Layers, p.Patch, p.HomePatch)
 	for _, path := range s.Overlays {
-		add(OverlayLayer, nil, path)
+		p.Layers = append(p.Layers, s.readLayer(OverlayLayer, nil, path))
 	}
-	close(unread)
-	parsing.Wait()
 	if !p.Dialect().BundleFailureIsFatal {
 		p.Layers = slices.DeleteFunc(p.Layers, func(l *Layer) bool { return l.Bundle != nil && (!l.Bundle.Sound() || l.Bundle.Refusal != nil) })
 	}
@@ -114,6 +94,10 @@ func (s Setup) Load(name string) *Profile {
 // After loads the profile as it would be after changes.
 func (p *Profile) After(changes Draft) *Profile { return p.With(changes).Load(p.Name) }
 
+func (s Setup) readLayer(kind LayerKind, bundle *Bundle, path string) *Layer {
+	return &Layer{Kind: kind, Bundle: bundle, YAML: s.readPatch(path, bundle != nil && bundle.Shipped)}
+}
+
 func (s Setup) readPatch(path string, shipped bool) YAML {
 	read := func() YAML { return ParseYAML(s.Read(path), yamlfile.Patch) }
 	if !shipped {
@@ -123,9 +107,9 @@ func (s Setup) readPatch(path string, shipped bool) YAML {
 	return cached.(func() YAML)()
 }
 
-// findBundle looks in the installation first, then in the profile.
-func (p *Profile) findBundle(name string, index int) *Bundle {
-	dir := ""
+// readBundle looks in the installation first, then in the profile.
+func (p *Profile) readBundle(bundle *Bundle) {
+	name, dir := bundle.Name, ""
 	if p.Install != nil {
 		dir = p.finder.find(p.Install.Dir, name)
 	}
@@ -138,11 +122,14 @@ func (p *Profile) findBundle(name string, index int) *Bundle {
 	if dir == "" {
 		dir = p.finder.find(p.Dir, name)
 	}
-	bundle := &Bundle{Name: name, Index: index, Package: p.packageIn(dir), Shipped: shipped}
-	if !shipped {
+	if bundle.Package, bundle.Shipped = p.packageIn(dir), shipped; !shipped {
 		bundle.Refusal = p.Refusal(bundle.Package)
 	}
-	return bundle
+	if bundle.Package != nil && (p.Dialect().PatchLists || bundle.Package.Text("dsh", "bundle", "patch") != "") {
+		for _, path := range bundle.Package.Patches() {
+			bundle.Layers = append(bundle.Layers, p.readLayer(BundleLayer, bundle, path))
+		}
+	}
 }
 
 // Path is a file in the profile's folder.

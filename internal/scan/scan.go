@@ -10,6 +10,7 @@ import (
 	"dsh-doctor/internal/checkpoint"
 	"dsh-doctor/internal/finding"
 	"dsh-doctor/internal/harness"
+	"dsh-doctor/internal/parallel"
 	"dsh-doctor/internal/session"
 )
 
@@ -185,11 +186,7 @@ func (r *Result) checkProfile(s Subject) {
 		return
 	}
 	results := make([]Result, len(profileChecks))
-	var checking sync.WaitGroup
-	for i, check := range profileChecks {
-		checking.Go(func() { results[i].check(s, check) })
-	}
-	checking.Wait()
+	parallel.Each(profileChecks, func(i int, check check) { results[i].check(s, check) })
 	r.merge(results)
 }
 

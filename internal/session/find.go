@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"dsh-doctor/internal/parallel"
 )
 
 // file is something under the root that the Harness would take for a log, or stumble over.
@@ -40,7 +42,7 @@ func findFiles(ctx context.Context, root Root) []*file {
 		}
 	}
 	found := make([][]*file, len(folders))
-	inParallel(ctx, len(folders), func(_, i int) { found[i] = newestLogs(root, folders[i]) })
+	parallel.Do(ctx, len(folders), func(_, i int) { found[i] = newestLogs(root, folders[i]) })
 	return append(files, slices.Concat(found...)...)
 }
 

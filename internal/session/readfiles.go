@@ -6,30 +6,13 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
+
+	"dsh-doctor/internal/parallel"
 )
-
-// maxWorkers bounds the memory on a machine with very many cores.
-const maxWorkers = 12
-
-// inParallel does jobs 0 to count-1, in that order, until ctx ends. Each worker has a number below maxWorkers.
-func inParallel(ctx context.Context, count int, do func(worker, job int)) {
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for worker := range min(count, runtime.GOMAXPROCS(0), maxWorkers) {
-		workers.Go(func() {
-			for job := int(taken.Add(1)); job <= count && ctx.Err() == nil; job = int(taken.Add(1)) {
-				do(worker, job-1)
-			}
-		})
-	}
-	workers.Wait()
-}
 
 // readFiles fills in the content that is not known yet, largest first so that the workers finish together.
 func readFiles(ctx context.Context, root Root, files []*file, report func(done, total int64)) {
@@ -40,9 +23,9 @@ func readFiles(ctx context.Context, root Root, files []*file, report func(done, 
 	for _, f := range files {
 		total += f.stamp.size
 	}
-	var examiners [maxWorkers]examiner
+	var examiners [parallel.MaxWorkers]examiner
 	var shared longRowMemory
-	inParallel(ctx, len(files), func(worker, job int) {
+	parallel.Do(ctx, len(files), func(worker, job int) {
 		f, e := files[job], &examiners[worker]
 		size, counted := f.stamp.size, int64(0)
 		count := func(offset int64) {
