@@ -42,7 +42,7 @@ const (
 // standInPnpm changes what pnpm changes, in as many ways. $AFTER_INSTALL is how it ends.
 const standInPnpm = `#!/bin/sh -e
 case $PWD in */install) mkdir -p node_modules/extra; echo '{"version":"1.0.0"}' >node_modules/extra/package.json; exit; esac
-echo 'lockfileVersion: new' >lock.tmp; mv lock.tmp pnpm-lock.yaml
+echo 'lockfileVersion: new' >node_modules/lock.tmp; mv node_modules/lock.tmp pnpm-lock.yaml
 echo new >node_modules/.modules.yaml
 rm -rf node_modules/.bin
 mkdir -p node_modules/notes
